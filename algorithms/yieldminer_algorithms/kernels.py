@@ -1,0 +1,70 @@
+"""How kernels are compiled and spread over cores.
+
+Kernels release the GIL and run on plain threads. Numba's own parallel layer is avoided: it aborts after a
+fork, is not safe to enter from two threads, and triples the time to compile.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+_state = threading.local()
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, once per installation."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def summing_kernel(function: F) -> F:
+    """A kernel whose floating-point sums may be reordered to use vector instructions. NaN tests still work."""
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    return cast(F, numba.njit(**options)(function))
+
+
+def _popcount(_context: Any, word: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), emit
+
+
+popcount: Callable[[Any], int] = intrinsic(_popcount)
+"""The number of set bits in a uint64. For use inside kernels."""
+
+
+def cores() -> int:
+    """Threads per job: every core that the process may use, unless NUMBA_NUM_THREADS says otherwise."""
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(cores(), "kernel", initializer=setattr, initargs=(_state, "inside", True))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def in_threads(task: Callable[[int, int], T], count: int, *, grain: int = 1, per_core: int = 4) -> list[T]:
+    """Call `task(start, stop)` on consecutive parts of `range(count)`; results come back in order.
+
+    No part is shorter than `grain`, so small jobs stay on the calling thread.
+    """
+    parts = min(cores() * per_core, count // max(grain, 1))
+    # A pool thread that waited for the pool could wait for ever.
+    if parts < 2 or cores() == 1 or getattr(_state, "inside", False):
+        return [task(0, count)]
+    bounds = pairwise(count * part // parts for part in range(parts + 1))
+    return list(_pool().map(lambda span: task(*span), bounds))

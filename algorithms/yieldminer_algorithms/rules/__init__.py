@@ -1,0 +1,5 @@
+"""Conditions on parameters, and rules that join them."""
+
+from yieldminer_algorithms.rules.rule import Condition, Rule
+
+__all__ = ["Condition", "Rule"]

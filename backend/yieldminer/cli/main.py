@@ -1,0 +1,22 @@
+"""The `yieldminer` command."""
+
+import sys
+
+import typer
+
+from yieldminer_algorithms.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _about() -> None:
+    """Find the process parameters that cause scrap, and the settings to run or avoid."""
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

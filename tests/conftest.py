@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# No deadline: an example that is first to call a kernel pays for compiling it.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets."""
+    if not (folder := os.environ.get("YIELDMINER_TEST_DATA")):
+        pytest.skip("YIELDMINER_TEST_DATA is not set")
+    return Path(folder).resolve()

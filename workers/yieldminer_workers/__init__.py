@@ -1,0 +1,1 @@
+"""What runs a step: workflows, nodes, tables, the artifact store and the engines."""

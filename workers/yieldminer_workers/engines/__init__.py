@@ -1,0 +1,1 @@
+"""Places other than memory from which blocks can be read."""

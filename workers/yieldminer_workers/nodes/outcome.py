@@ -1,0 +1,47 @@
+"""The step that turns a table into something to investigate."""
+
+from dataclasses import replace
+
+from yieldminer_workers.tables.roles import assign_roles
+from yieldminer_workers.tables.table import Role, Schema, Table, find_column
+from yieldminer_workers.tables.target import settle_target
+from yieldminer_workers.workflow.node import ColumnName, Settings, node
+
+
+class OutcomeSettings(Settings):
+    target: ColumnName
+    """The column to explain: pass/fail, a grade or a number."""
+    bad: list[str] = []
+    """The bad grades; for a number, high or low. By default the rarer of two values."""
+    lot: str | None = None
+    """The lot column, or none. Recognised when left out."""
+    time: str | None = None
+    """The column that tells when a unit was made, or none. Recognised when left out."""
+    product: str | None = None
+    """The product column, or none. Recognised when left out."""
+    defect: str | None = None
+    """The defect code column, or none. Recognised when left out."""
+    ignore: list[ColumnName] = []
+    """Columns to leave out."""
+
+
+def _schema(table: Schema, settings: OutcomeSettings) -> Schema:
+    target = find_column(settings.target, table)
+    return table | {target: replace(table[target], role="target")}
+
+
+@node("Outcome and roles", "Prepare", schema=_schema)
+def outcome(table: Table, settings: OutcomeSettings) -> Table:
+    """Names the target, recognises lots, time and product, and sets aside constant and identifier columns."""
+    ignored = {
+        name: replace(table.columns[name], role="ignored", set_aside="ignored")
+        for name in (find_column(name, table.columns) for name in settings.ignore)
+    }
+    named: dict[Role, str | None] = {
+        "target": settings.target,
+        "lot": settings.lot,
+        "time": settings.time,
+        "product": settings.product,
+        "defect": settings.defect,
+    }
+    return assign_roles(settle_target(table.changed(None, ignored), settings.target, settings.bad), named)

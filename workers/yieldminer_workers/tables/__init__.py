@@ -1,0 +1,1 @@
+"""Tables with column roles: reading, shaping and writing them."""

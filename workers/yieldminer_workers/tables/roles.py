@@ -1,0 +1,138 @@
+"""Recognises the unit, lot, time, product and defect columns, and the columns that cannot be causes."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.table import Column, Role, Schema, Table
+
+_NUMBERED = "(?: (?:id|no|nr|num|number|code|name|key))?"
+_NAMES: dict[Role, re.Pattern[str]] = {
+    "lot": re.compile(
+        r"(?:(?:production|prod|process|wafer|mfg|work|fertigungs) ?)?"
+        r"(?:lot|batch|charge|chargen|los|lote|lotto|heat|work ?order|cassette|批次|批号)"
+        r"(?: ?(?:id|no|nr|num|number|nummer|code|name))?"
+    ),
+    "product": re.compile(
+        r"(?:product|produkt|artikel|article|model|sku|variant|产品|型号)"
+        r"(?: ?(?:id|no|nr|number|code|name|type|family))?"
+        r"|(?:part|device|item) ?(?:type|family)|part ?(?:number|no)"
+    ),
+    "defect": re.compile(
+        r"(?:defect|fault|failure|fail|reject|scrap|error|fehler|ng|nok) ?"
+        r"(?:code|type|mode|reason|class|category|bin|name|art)|defect|缺陷代码"
+    ),
+    "unit": re.compile(
+        rf"(?:unit|serial|sn|panel|wafer|part|piece|workpiece|sample|board){_NUMBERED}|id|(?:unit|serial)(?:id|no|number)"
+    ),
+    "time": re.compile(r"time|timestamp|date|datetime|date time|day|week|datum|zeit|时间|日期"),
+}
+_ID_WORD = re.compile(r"(?:^| )(?:id|uid|serial|sn|barcode|index|row|seq|sequence|counter|no|nr|number)$|^unnamed")
+_ROLE_WORDS = {
+    "lot": "the lot",
+    "time": "the time of production",
+    "product": "the product",
+    "defect": "the defect code",
+}
+
+
+def words(name: str) -> str:
+    """A column name as lower-case words: `LotID`, `lot_id` and `Lot-Id` all give `lot id`."""
+    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip().casefold()
+
+
+def assign_roles(table: Table, named: Mapping[Role, str | None] | None = None) -> Table:
+    """Give the named columns their roles, guess the other roles, and set aside what cannot be a cause.
+
+    A role that is named as "none" is not guessed. Each guess is added to the table's notes.
+    """
+    columns, notes = dict(table.columns), []
+    refused = _take_named(table, named or {}, columns)
+    spelled = {name: words(name) for name in columns}
+    for role, fits in _FITS.items():
+        if role in refused or any(column.role == role for column in columns.values()):
+            continue
+        free = [name for name, column in columns.items() if column.role == "parameter" and not column.problem]
+        dated = [name for name in free if role == "time" and columns[name].type == "time"]
+        dated.sort(key=lambda name: (not _NAMES["time"].fullmatch(spelled[name]), -table.frame[name].n_unique()))
+        by_name = [name for name in free if _NAMES[role].fullmatch(spelled[name])]
+        if (name := next((name for name in dated + by_name if fits(table.frame[name])), None)) is not None:
+            columns[name] = replace(columns[name], role=role)
+            if role in _ROLE_WORDS:
+                notes.append(f"'{name}' is taken as {_ROLE_WORDS[role]}; --{role} names another column, or none.")
+    for series in table.frame:
+        column = columns[series.name]
+        if column.role == "parameter" and (reason := _useless(series, column, spelled[series.name])):
+            columns[series.name] = replace(column, role="ignored", set_aside=reason, detail=column.problem)
+    return table.changed(None, columns, *notes)
+
+
+def _take_named(table: Table, named: Mapping[Role, str | None], columns: Schema) -> set[Role]:
+    refused: set[Role] = set()
+    taken: dict[str, Role] = {}
+    for role, wanted in named.items():
+        if wanted is None:
+            continue
+        for name in [name for name, column in columns.items() if column.role == role]:
+            columns[name] = replace(columns[name], role="parameter")
+        if wanted == "none" and wanted not in columns:
+            refused.add(role)
+            continue
+        name = table.need(wanted)
+        if taken.setdefault(name, role) != role:
+            raise InputError(f"'{name}' cannot be both the {taken[name]} and the {role}.")
+        if role == "time" and columns[name].type not in ("time", "number"):
+            raise InputError(f"'{name}' holds neither dates nor numbers, so it cannot be the time.")
+        columns[name] = replace(columns[name], role=role, set_aside=None, detail=None)
+    return refused
+
+
+def _is_code(series: pl.Series) -> bool:
+    return not series.dtype.is_float() or bool((series.drop_nulls() % 1 == 0).all())
+
+
+def _fits_time(series: pl.Series) -> bool:
+    known = series.drop_nulls()
+    if known.n_unique() < 2 or len(known) < len(series) / 2:
+        return False
+    # A number called "time" is as often a duration, which is a parameter; a clock never runs backwards.
+    return series.dtype.is_temporal() or (series.dtype.is_numeric() and known.is_sorted())
+
+
+_FITS: dict[Role, Callable[[pl.Series], bool]] = {
+    "time": _fits_time,
+    "lot": lambda series: _is_code(series) and 2 <= series.n_unique() <= len(series) * 2 / 3,
+    "product": lambda series: _is_code(series) and 2 <= series.n_unique() <= min(200, len(series) / 10),
+    "defect": lambda series: not series.dtype.is_float() and 3 <= series.n_unique() <= 200,
+    "unit": lambda series: _is_code(series) and series.n_unique() > len(series) * 2 / 3,
+}
+
+
+def _useless(series: pl.Series, column: Column, spelled: str) -> str | None:
+    present = len(series) - series.null_count()
+    if column.problem:
+        return "unreadable"
+    if not present:
+        return "empty"
+    if column.type in ("identifier", "time"):
+        return column.type
+    if column.type == "category":
+        distinct = series.drop_nulls().n_unique()
+        # One value with gaps is a flag that is either set or blank.
+        return "constant" if series.n_unique() == 1 else "identifier" if distinct > max(20, present / 2) else None
+    if series.min() == series.max():
+        return "constant"
+    return "identifier" if present > 20 and _counts_units(series, spelled) else None
+
+
+def _counts_units(series: pl.Series, spelled: str) -> bool:
+    """A serial number or a row counter: whole numbers that are all different, and named so or consecutive."""
+    first = series[0]
+    if (first is not None and first % 1) or not _is_code(known := series.drop_nulls()):
+        return False
+    if _ID_WORD.search(spelled):
+        return known.n_unique() > max(20, len(known) / 3)
+    return known.n_unique() == len(known) and known.sort().diff().median() == 1

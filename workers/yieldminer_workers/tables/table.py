@@ -1,0 +1,94 @@
+"""A data frame, and what is known about each of its columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import polars as pl
+
+from yieldminer_algorithms.data import Dataset
+from yieldminer_algorithms.errors import InputError, nearest
+
+ColumnType = Literal["number", "category", "time", "identifier"]
+Role = Literal["unit", "lot", "time", "product", "target", "defect", "parameter", "ignored"]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    type: ColumnType
+    """Numbers are a numeric dtype, times Datetime, and the others String or Categorical. Missing is null."""
+    role: Role = "parameter"
+    set_aside: str | None = None
+    """Why an ignored column is left out: constant, identifier, leak, and so on."""
+    detail: str | None = None
+    """The evidence for `set_aside`, in words."""
+    problem: str | None = None
+    """Why the column could not be read safely. It is raised only if a job needs the column."""
+    unit: str | None = None
+    station: str | None = None
+    station_order: int | None = None
+    equipment: str | None = None
+    kind: Literal["equipment", "environment", "material"] | None = None
+    set_point: float | None = None
+    lower_limit: float | None = None
+    upper_limit: float | None = None
+    adjustable: bool | None = None
+
+
+Schema = dict[str, Column]
+
+
+def type_of(dtype: pl.DataType) -> ColumnType:
+    return "number" if dtype.is_numeric() else "time" if dtype in (pl.Datetime, pl.Date) else "category"
+
+
+def find_column(name: str, schema: Schema) -> str:
+    """The column that a user means: the exact name, or the only one that differs in case or outer spaces."""
+    if name not in schema:
+        alike = [known for known in schema if known.strip().casefold() == name.strip().casefold()]
+        if len(alike) != 1:
+            raise InputError(f"There is no column '{name}'. {nearest(name, schema)}")
+        name = alike[0]
+    return name
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pl.DataFrame
+    columns: Schema
+    """One entry per column of the frame, in its order."""
+    notes: tuple[str, ...] = ()
+    """What was guessed, assumed or left out on the way here. Users see every one."""
+    bad: tuple[str, ...] = field(default=())
+    """The target's bad grades; for a number, its bad direction: high, low or either."""
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame, known: Mapping[str, Column] | None = None, *notes: str) -> "Table":
+        """A table whose columns are described by `known`, or else by their dtype."""
+        known = known or {}
+        return cls(frame, {s.name: known.get(s.name) or Column(type_of(s.dtype)) for s in frame}, notes)
+
+    def changed(
+        self, frame: pl.DataFrame | None = None, columns: Mapping[str, Column] | None = None, *notes: str
+    ) -> "Table":
+        """This table with another frame or some columns described anew. Everything else carries over."""
+        made = Table.of(self.frame if frame is None else frame, {**self.columns, **(columns or {})})
+        return replace(made, notes=(*self.notes, *notes), bad=self.bad)
+
+    def need(self, name: str) -> str:
+        """The real name of a column that a job cannot do without. Raises if it is absent or was not readable."""
+        name = find_column(name, self.columns)
+        if problem := self.columns[name].problem:
+            raise InputError(problem)
+        return name
+
+    def with_role(self, role: Role) -> str | None:
+        return next((name for name, column in self.columns.items() if column.role == role), None)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        """The table as analyses read it. It needs a target, which the `outcome` node sets."""
+        from yieldminer_workers.tables.to_dataset import to_dataset
+
+        return to_dataset(self)

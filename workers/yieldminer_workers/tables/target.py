@@ -1,0 +1,101 @@
+"""Settles what the target column means: which units are bad, and which have no grade yet."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from yieldminer_algorithms.data.frames import labels_of
+from yieldminer_algorithms.errors import InputError, listing, nearest
+from yieldminer_workers.tables.roles import words
+from yieldminer_workers.tables.table import Table
+from yieldminer_workers.tables.to_dataset import DIRECTIONS
+
+MIN_BAD = 5
+MIN_UNITS = 15
+
+_BAD_GRADES = {"scrap", "fail", "failed", "nok", "ng", "bad", "reject", "rejected", "defective", "nio", "n.i.o."}
+_UNGRADED = {"pending", "ungraded", "not graded", "untested", "not tested", "tbd", "unknown", "in progress", "wip"}
+_HIGH_IS_BAD = re.compile(r"scrap|defect|reject|fail|loss|error|waste|rework|impurit|deviation|leakage")
+_LOW_IS_BAD = re.compile(r"yield|efficiency|purity|strength|quality")
+
+
+def settle_target(table: Table, target: str, bad: Sequence[str]) -> Table:
+    """Leave out ungraded units and record the bad grades, or the bad direction of a number."""
+    name = table.need(target)
+    series, notes = table.frame[name], list[str]()
+    if table.columns[name].type == "time":
+        raise InputError(f"'{name}' holds dates. The target must be a grade, pass/fail or a number.")
+    if series.dtype.is_numeric():
+        graded = series.is_finite().fill_null(False)
+    else:
+        waiting = _UNGRADED - {grade.casefold() for grade in bad}
+        graded = ~series.cast(pl.String).str.to_lowercase().is_in(list(waiting)).fill_null(True)
+    frame = table.frame
+    if ungraded := len(series) - int(graded.sum()):
+        frame = frame.filter(graded)
+        notes.append(f"{ungraded:,} units have no '{name}' yet and are left out.")
+    series = frame[name]
+    if series.n_unique() < 2:
+        found = f"is '{series[0]}' for every graded unit" if len(series) else "is empty"
+        raise InputError(f"'{name}' {found}, so there is nothing to compare. Both good and bad units are needed.")
+    chosen = _direction(series, bad, notes) or _bad_grades(series, bad, notes)
+    if len(series) < MIN_UNITS:
+        raise InputError(f"Only {len(series)} units have a '{name}'; at least {MIN_UNITS} are needed.")
+    return replace(table.changed(frame, None, *notes), bad=chosen)
+
+
+def _direction(series: pl.Series, bad: Sequence[str], notes: list[str]) -> tuple[str, ...]:
+    """The bad direction, if the target is a measurement."""
+    if not series.dtype.is_numeric() or series.n_unique() == 2:
+        return ()
+    if bad:
+        if len(bad) == 1 and bad[0].casefold() in DIRECTIONS:
+            return (bad[0].casefold(),)
+        if series.n_unique() > 50:
+            raise InputError(f"'{series.name}' is a measurement, so --bad must be high or low, not '{bad[0]}'.")
+        return ()
+    spelled = words(series.name)
+    direction = "high" if _HIGH_IS_BAD.search(spelled) else "low" if _LOW_IS_BAD.search(spelled) else "either"
+    assumed = "Both high and low" if direction == "either" else direction.capitalize()
+    notes.append(f"{assumed} values of '{series.name}' are taken as bad; say otherwise with --bad high or --bad low.")
+    return (direction,)
+
+
+def _bad_grades(series: pl.Series, bad: Sequence[str], notes: list[str]) -> tuple[str, ...]:
+    grades = labels_of(series)
+    counts = dict(zip(grades.names, np.bincount(grades.codes).tolist(), strict=True))
+    if bad:
+        chosen = [grade for wanted in bad for grade in _matching(wanted, series, grades.names)]
+    elif len(counts) == 2:
+        # An even split goes to the grade that sounds bad, or else sorts last, as 1 and true do.
+        chosen = [min(reversed(counts), key=lambda grade: (counts[grade], grade.casefold() not in _BAD_GRADES))]
+        notes.append(f"'{chosen[0]}' is taken as bad, being the rarer value of '{series.name}'; --bad says otherwise.")
+    elif chosen := [grade for grade in counts if grade.casefold() in _BAD_GRADES]:
+        notes.append(f"'{listing(chosen)}' is taken as bad and the other grades as good; --bad says otherwise.")
+    else:
+        raise InputError(
+            f"'{series.name}' has {len(counts):,} grades ({listing(counts)}). Name the bad one with --bad."
+        )
+    chosen = list(dict.fromkeys(chosen))
+    bad_count = sum(counts[grade] for grade in chosen)
+    for count, kind in ((bad_count, "bad"), (len(series) - bad_count, "good")):
+        if count < MIN_BAD:
+            raise InputError(f"Only {count} of {len(series):,} units are {kind}; at least {MIN_BAD} are needed.")
+    return tuple(chosen)
+
+
+def _matching(wanted: str, series: pl.Series, grades: list[str]) -> list[str]:
+    folded = wanted.strip().casefold()
+    if series.dtype.is_numeric():
+        by_value = {float(grade): grade for grade in grades}
+        ends = {"high": max(by_value), "low": min(by_value)}
+        value = ends.get(folded, pl.Series([folded.replace(",", ".")]).cast(pl.Float64, strict=False).item())
+        found = [by_value[value]] if value in by_value else []
+    else:
+        found = [grade for grade in grades if grade.strip().casefold() == folded]
+    if not found:
+        raise InputError(f"No unit has '{wanted}' as its '{series.name}'. {nearest(wanted, grades)}")
+    return found

@@ -1,0 +1,62 @@
+"""From a table's roles to the dataset that analyses read."""
+
+import numpy as np
+import polars as pl
+
+from yieldminer_algorithms.data import Dataset, Labels, Outcome, Parameter, Units
+from yieldminer_algorithms.data.frames import blocks_of, labels_of, levels_of
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.table import Role, Table
+
+DIRECTIONS = ("high", "low", "either")
+
+
+def to_dataset(table: Table, outcome: Outcome | None = None) -> Dataset:
+    """`outcome` stands in for the table's target, as when two periods are compared."""
+    parameters = parameters_of(table)
+    if not parameters:
+        raise InputError("No parameter is left to analyse: every other column is constant, an id or ignored.")
+    return Dataset(parameters, units_of(table, outcome), blocks_of(table.frame, parameters))
+
+
+def parameters_of(table: Table) -> list[Parameter]:
+    return [
+        Parameter(name, levels_of(table.frame.get_column(name)), c.unit, c.station, c.station_order, c.adjustable)
+        for name, c in table.columns.items()
+        if c.role == "parameter" and c.type in ("number", "category") and not c.problem
+    ]
+
+
+def units_of(table: Table, outcome: Outcome | None = None) -> Units:
+    def labels(role: Role) -> Labels | None:
+        name = table.with_role(role)
+        return None if name is None else labels_of(table.frame[name])
+
+    clock, dated = None, False
+    if (time := table.with_role("time")) is not None:
+        series = table.frame[time]
+        dated = series.dtype.is_temporal()
+        clock = (series.dt.epoch("ms") / 1000 if dated else series.cast(pl.Float64)).to_numpy()
+    return Units.of(
+        outcome or _outcome_of(table),
+        lots=labels("lot"),
+        clock=clock,
+        clock_kind="date" if dated else "number",
+        product=labels("product"),
+        defect=labels("defect"),
+    )
+
+
+def _outcome_of(table: Table) -> Outcome:
+    if (name := table.with_role("target")) is None:
+        raise InputError("The table has no target yet. Put an 'outcome' step before this one.")
+    series = table.frame[name]
+    if series.null_count():
+        raise InputError(f"'{name}' has gaps again. Put the 'outcome' step after the steps that add rows.")
+    if series.dtype.is_numeric() and table.bad[0] in DIRECTIONS:
+        return Outcome(name, "number", series.cast(pl.Float64).to_numpy(writable=True), table.bad[0])
+    grades = labels_of(series)
+    is_bad = np.array([grade in table.bad for grade in grades.names])[grades.codes]
+    if is_bad.all() or not is_bad.any():
+        raise InputError(f"Every unit left is {'bad' if is_bad.any() else 'good'}: there is nothing to compare.")
+    return Outcome(name, "pass_fail", is_bad.astype(np.float64), " or ".join(table.bad))

@@ -1,0 +1,20 @@
+"""A table's view."""
+
+from yieldminer_workers.tables.table import Table
+from yieldminer_workers.views.parts import Cell, Format, Grid, Part, Stats, Text
+
+_ROWS, _COLUMNS = 10, 8
+
+
+def show_table(table: Table) -> list[Part]:
+    corner = table.frame[:_ROWS, :_COLUMNS]
+    styles: dict[str, Format] = {s.name: "number" if s.dtype.is_numeric() else "text" for s in corner}
+    rows: list[list[Cell]] = [
+        [cell if cell is None or isinstance(cell, int | float) else str(cell) for cell in row]
+        for row in corner.iter_rows()
+    ]
+    return [
+        Stats([("Rows", f"{table.frame.height:,}"), ("Columns", f"{table.frame.width:,}")]),
+        Grid(styles, rows),
+        *(Text(note, "note") for note in table.notes),
+    ]

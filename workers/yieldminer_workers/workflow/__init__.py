@@ -1,0 +1,1 @@
+"""The workflow document, its checks, and the loop that runs it."""

@@ -1,0 +1,82 @@
+"""The workflow document: versioned JSON with named inputs, nodes and edges."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+
+from yieldminer_algorithms.errors import InputError, nearest
+
+MAX_BYTES = 5_000_000
+MAX_NODES = 1_000
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Input(_Strict):
+    type: Literal["source", "destination", "text", "texts", "number", "object"] = "text"
+    description: str = ""
+    required: bool = True
+    default: JsonValue = None
+
+    @property
+    def is_resource(self) -> bool:
+        return self.type in ("source", "destination")
+
+
+class Node(_Strict):
+    id: str = Field(min_length=1, max_length=100)
+    type: str
+    settings: dict[str, JsonValue] = {}
+    """A value written as {"input": name} is given when the workflow is run."""
+
+
+class Edge(_Strict):
+    source: str = Field(alias="from")
+    target: str = Field(alias="to")
+    port: str | None = None
+    """The target's first port when left out."""
+
+
+class Workflow(_Strict):
+    version: Literal[1]
+    name: str
+    description: str = ""
+    seed: int = Field(0, ge=0)
+    inputs: dict[str, Input] = {}
+    nodes: list[Node] = Field(min_length=1, max_length=MAX_NODES)
+    edges: list[Edge] = Field([], max_length=10 * MAX_NODES)
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error on one line."""
+
+    def one(detail: Any) -> str:
+        place = ".".join(map(str, detail["loc"]))
+        message = detail["msg"].removeprefix("Value error, ").rstrip(".")
+        return f"{place}: {message}" if place else str(message)
+
+    return "; ".join(one(detail) for detail in error.errors()[:5]) + "."
+
+
+def templates() -> dict[str, Workflow]:
+    found = sorted(files("yieldminer_workers").joinpath("templates").iterdir(), key=lambda file: file.name)
+    return {file.name.removesuffix(".json"): Workflow.model_validate_json(file.read_bytes()) for file in found}
+
+
+def load(reference: str) -> Workflow:
+    """A template by name, or a workflow file by path."""
+    if reference in (known := templates()):
+        return known[reference]
+    path = Path(reference)
+    if not path.is_file():
+        raise InputError(f"'{reference}' is neither a workflow file nor a template. {nearest(reference, known)}")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path.name} is over {MAX_BYTES // 10**6} MB, the limit for a workflow.")
+    try:
+        return Workflow.model_validate_json(path.read_text("utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        raise InputError(f"{path.name} is not a valid workflow: {explain(error)}") from error

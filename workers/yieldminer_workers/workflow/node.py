@@ -1,0 +1,143 @@
+"""The node declaration. Ports, settings, validation, docs and views all derive from it."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+
+from yieldminer_workers.tables.table import Schema, Table
+from yieldminer_workers.views.parts import Part
+from yieldminer_workers.views.tables import show_table
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Settings(BaseModel):
+    """The base of every node's settings. The docstring under a field is its help text."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True)
+
+
+def _record_column(name: str, info: ValidationInfo) -> str:
+    """Validation with a list as its context gathers every column that the settings name."""
+    if info.context is not None:
+        info.context.append(name)
+    return name
+
+
+ColumnName = Annotated[str, AfterValidator(_record_column), Field(json_schema_extra={"format": "column"})]
+"""A setting that names a column of an incoming table."""
+
+
+class Resource(Settings):
+    """A file, folder or database. Documents only name it; whoever runs the workflow says where it is."""
+
+    input: str
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a running node may ask of its surroundings."""
+
+    locations: Mapping[str, str] = field(default_factory=dict)
+    seed: int = 0
+    progress: Callable[[float], None] = lambda share: None
+    """Takes the share of the node's work that is done."""
+
+    def locate(self, resource: Resource) -> str:
+        """A path, a pattern or a database URL."""
+        return self.locations[resource.input]
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The result of a flow step. When it is open, the step's inputs go on to the nodes after it."""
+
+    open: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Port:
+    types: tuple[type, ...]
+    many: bool = False
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class NodeType:
+    name: str
+    title: str
+    group: str
+    function: Callable[..., Any]
+    ports: dict[str, Port]
+    settings: type[Settings]
+    output: type
+    schema: Callable[..., Schema | None] | None
+    reach: Literal["pure", "reads", "writes"]
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    def run(self, inputs: Mapping[str, list[Any]], settings: Settings, context: Context) -> Any:
+        wanted = inspect.signature(self.function).parameters
+        extras = {name: value for name, value in (("settings", settings), ("context", context)) if name in wanted}
+        return self.function(**self.arguments(inputs), **extras)
+
+    def arguments(self, inputs: Mapping[str, list[Any]]) -> dict[str, Any]:
+        """Each port's inputs as its function takes them: a list, one value, or None."""
+        given = {name: inputs.get(name, []) for name in self.ports}
+        return {name: values if self.ports[name].many else next(iter(values), None) for name, values in given.items()}
+
+
+DECLARED: dict[str, NodeType] = {}
+VIEWS: dict[type, Callable[[Any], list[Part]]] = {Table: show_table}
+
+
+def node(
+    title: str,
+    group: str,
+    *,
+    name: str | None = None,
+    view: Callable[[Any], list[Part]] | None = None,
+    schema: Callable[..., Schema | None] | None = None,
+    reach: Literal["pure", "reads", "writes"] = "pure",
+) -> Callable[[F], F]:
+    """Declare a function as a node, named after the function unless `name` is given.
+
+    Each argument is a port typed by its annotation: `list[X]` takes many inputs and `X | None` may be left
+    unconnected. Two arguments are special, and optional: `settings` and `context`. The result is a `Table` or
+    a dataclass of plain values, which `view` draws. `schema` gives an output table's columns before the run: it
+    is called like the function, with schemas for tables and without `context`, once they are all known.
+    """
+
+    def declare(function: F) -> F:
+        hints = get_type_hints(function)
+        output, settings = hints.pop("return"), hints.pop("settings", Settings)
+        ports = {port: _port(hint) for port, hint in hints.items() if port != "context"}
+        if view is not None:
+            VIEWS[output] = view
+        if output not in VIEWS:
+            raise TypeError(f"Node {function.__name__} needs a view for {output.__name__}.")
+        key = name or function.__name__
+        DECLARED[key] = NodeType(key, title, group, function, ports, settings, output, schema, reach)
+        return function
+
+    return declare
+
+
+def same_columns(table: Schema, settings: Settings) -> Schema:
+    """The schema rule of a node that changes only rows or values."""
+    return table
+
+
+def _port(hint: Any) -> Port:
+    options = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+    kinds = tuple(option for option in options if option is not NoneType)
+    if get_origin(kinds[0]) is list:
+        return Port(_port(get_args(kinds[0])[0]).types, many=True, optional=NoneType in options)
+    return Port(kinds, optional=NoneType in options)

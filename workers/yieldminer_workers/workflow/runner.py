@@ -1,0 +1,81 @@
+"""Runs a workflow in this process."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.workflow.document import Workflow
+from yieldminer_workers.workflow.graph import Graph, Step, build
+from yieldminer_workers.workflow.node import Context, Gate
+from yieldminer_workers.workflow.plan import State, plan
+
+if TYPE_CHECKING:
+    from yieldminer_workers.store import ArtifactStore
+
+Watcher = Callable[[Step, float], None]
+"""Is told what share of a step is done: 0 when it starts and 1 when it ends."""
+
+
+class StepError(InputError):
+    """A node refused its input."""
+
+    def __init__(self, node: str, problem: str) -> None:
+        super().__init__(f"Node '{node}': {problem}")
+        self.problem = problem
+
+
+@dataclass
+class Run:
+    graph: Graph
+    results: dict[str, Any] = field(default_factory=dict)
+    states: dict[str, State] = field(default_factory=dict)
+    keys: dict[str, str] = field(default_factory=dict)
+    reused: list[str] = field(default_factory=list)
+
+
+def run_workflow(
+    workflow: Workflow,
+    inputs: Mapping[str, Any],
+    *,
+    store: "ArtifactStore | None" = None,
+    watch: Watcher = lambda step, share: None,
+) -> Run:
+    """With a store, results are kept, and a step whose inputs and settings are unchanged is not run again."""
+    run = Run(build(workflow, inputs))
+    while len(run.states) < len(run.graph.steps):
+        next_up = plan(run.graph, run.states)
+        run.states |= dict.fromkeys(next_up.skipped, "skipped")
+        for node, sources in next_up.ready.items():
+            step = run.graph.steps[node]
+            watch(step, 0)
+            result = run.results[node] = _result(run, step, sources, store, partial(watch, step))
+            run.states[node] = "closed" if isinstance(result, Gate) and not result.open else "succeeded"
+            watch(step, 1)
+    return run
+
+
+def _result(
+    run: Run,
+    step: Step,
+    sources: Mapping[str, list[str]],
+    store: "ArtifactStore | None",
+    progress: Callable[[float], None],
+) -> Any:
+    assert step.settings is not None
+    key = None
+    if store is not None and step.type.reach == "pure":
+        input_keys = {port: [run.keys[node] for node in nodes] for port, nodes in sources.items()}
+        key = run.keys[step.id] = store.key_for(step.type.name, step.settings, run.graph.seed, input_keys)
+        if key in store:
+            run.reused.append(step.id)
+            return store.load(key, step.type.output)
+    inputs = {port: [run.results[node] for node in nodes] for port, nodes in sources.items()}
+    try:
+        result = step.type.run(inputs, step.settings, Context(run.graph.locations, run.graph.seed, progress))
+    except InputError as error:
+        raise StepError(step.id, str(error)) from error
+    if store is not None:
+        run.keys[step.id] = store.save(result, key)
+    return result
