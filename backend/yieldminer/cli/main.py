@@ -4,9 +4,11 @@ import sys
 
 import typer
 
+from yieldminer.cli.inspect import inspect
 from yieldminer_algorithms.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(inspect)
 
 
 @app.callback()

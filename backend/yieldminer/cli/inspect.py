@@ -1,0 +1,27 @@
+"""The `inspect` command."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from yieldminer.cli.reading import with_reading_options
+from yieldminer.cli.terminal import print_parts
+from yieldminer_workers.tables.profile import profile_table
+from yieldminer_workers.tables.reading import ReadOptions, read_table
+from yieldminer_workers.views.profile import show_profile
+
+
+@with_reading_options
+def inspect(
+    file: Annotated[str, typer.Argument(help="A file, a folder, a pattern such as 'day*.csv', or a database URL.")],
+    reading: ReadOptions,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document, with every column.")] = False,
+) -> None:
+    """Show how a table is read: each column's type, role, gaps and range, and every guess."""
+    profile = profile_table(read_table(file, reading))
+    if as_json:
+        print(json.dumps(asdict(profile), indent=2))
+    else:
+        print_parts(show_profile(profile))
