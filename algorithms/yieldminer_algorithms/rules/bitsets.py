@@ -44,11 +44,12 @@ class Items:
     def pack(self, values: Floats, slots: Ints) -> Words:
         """Items by words. Bit i tells whether the item holds for `values[:, slots[i]]`; a slot of -1 stays 0."""
         bits = np.empty((len(self), -(-len(slots) // 64)), dtype=np.uint64)
-        arrays = self.column, self.test, self.low, self.high
-        grain = 200_000 // max(len(slots), 1)
-        in_threads(
-            lambda a, b: _pack(values, slots, *(array[a:b] for array in arrays), bits[a:b]), len(self), grain=grain
-        )
+
+        def pack_part(start: int, stop: int) -> None:
+            part = slice(start, stop)
+            _pack(values, slots, self.column[part], self.test[part], self.low[part], self.high[part], bits[part])
+
+        in_threads(pack_part, len(self), grain=200_000 // max(len(slots), 1))
         return bits
 
 

@@ -1,0 +1,1 @@
+"""Which parameters matter: three selectors and an ensemble of their votes."""

@@ -1,0 +1,191 @@
+"""Nearest neighbours by Manhattan distance, within each class.
+
+Distances between rows rounded to bytes cost a quarter of those between floats, and rule out nearly every
+row. The few that rounding could have misplaced are measured exactly.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Bytes, Floats, Ints
+from yieldminer_algorithms.data import Block, Dataset
+from yieldminer_algorithms.data.profile import profile_of
+from yieldminer_algorithms.kernels import in_threads, kernel, summing_kernel
+
+_STEPS = 254
+_TILE = 16
+
+Neighbours = tuple[Floats, Ints]
+"""Distances and row ids, as probes by classes by k, nearest first. Unfilled places hold infinity and -1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """A block by rows. Measurements come first, less their median and over their range; then categories."""
+
+    rows: Ints
+    exact: Floats
+    rounded: Bytes
+    """The measurements alone, padded to whole tiles."""
+    categories: Floats
+    """The categories again, by columns."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    columns: Ints
+    """Measurements and then categories, each in the order of their names."""
+    measured: int
+    centre: Floats
+    scale: Floats
+    offset: Floats
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Scaling":
+        low, high = dataset.blocks.fold(_extremes, lambda a, b: (np.fmin(a[0], b[0]), np.fmax(a[1], b[1])))
+        columns = np.lexsort((dataset.name_rank, dataset.is_category))
+        centre = profile_of(dataset).quantiles(np.array([0.5]))[:, 0]
+        centre = np.nan_to_num(np.where(np.isnan(centre), low, centre))
+        scale = 1 / np.where(high > low, high - low, np.inf)
+        # A random shift of each column's grid makes the rounded distances unbiased.
+        dither = np.random.default_rng(0).random(len(columns))
+        offset = np.nan_to_num((centre - low) * scale)[columns] * _STEPS + dither
+        return cls(columns, int((~dataset.is_category).sum()), centre[columns], scale[columns], offset)
+
+    def points(self, block: Block) -> Points:
+        count, measured = len(block.rows), self.measured
+        exact = np.empty((count, len(self.columns)), dtype=np.float32)
+        rounded = np.zeros((-(-count // 4) * 4, -(-measured // 32) * 32), dtype=np.uint8)
+        columns, values = self.columns[:measured], block.values
+
+        def scale_part(start: int, stop: int) -> None:
+            _scale(values, columns, self.centre, self.scale, self.offset, start, stop, exact, rounded)
+
+        in_threads(scale_part, count, grain=100_000 // len(self.columns))
+        categories = np.nan_to_num(values[self.columns[measured:]], nan=-1).astype(np.float32)
+        exact[:, measured:] = categories.T
+        return Points(block.rows, exact, rounded, categories)
+
+
+def nearest(probes: Points, block: Points, classes: Ints, class_count: int, k: int) -> Neighbours:
+    """Each probe's neighbours in one block. A gap counts as the median; ties go to the lower row id."""
+    shape = (len(probes.rows), class_count, k)
+    distances, ids = np.full(shape, np.inf, dtype=np.float32), np.full(shape, -1)
+    measured, block_classes = block.exact.shape[1] - len(block.categories), classes[block.rows]
+    # Rounding moves a column's term by under one step, with variance at most 1/4: allow six deviations.
+    margin = int(min(2 * measured, 6 * math.sqrt(measured / 2))) + 1
+
+    def search(first: int, last: int) -> None:
+        rough = np.empty((_TILE, len(block.rounded)), dtype=np.int32)
+        for start in range(first * _TILE, min(last * _TILE, shape[0]), _TILE):
+            tile = slice(start, start + _TILE)
+            _rough_distances(probes.rounded[tile], block.rounded, rough)
+            _add_mismatches(probes.exact[tile], block.categories, rough)
+            known = (probes.exact[tile], probes.rows[tile], block.exact, block.rows, block_classes)
+            _refine(*known, measured, rough, margin, distances[tile], ids[tile])
+
+    in_threads(search, -(-shape[0] // _TILE), grain=4)
+    return distances, ids
+
+
+def merge(first: Neighbours, second: Neighbours) -> Neighbours:
+    distances, ids = np.concatenate([first[0], second[0]], axis=2), np.concatenate([first[1], second[1]], axis=2)
+    order = np.lexsort((ids, distances), axis=2)[:, :, : first[0].shape[2]]
+    return np.take_along_axis(distances, order, 2), np.take_along_axis(ids, order, 2)
+
+
+def _extremes(block: Block) -> tuple[Floats, Floats]:
+    return np.fmin.reduce(block.values, axis=1, initial=np.nan), np.fmax.reduce(block.values, axis=1, initial=np.nan)
+
+
+@kernel
+def _scale(
+    values: Floats, columns: Ints, centre: Floats, scale: Floats, offset: Floats, start: int, stop: int,
+    exact: Floats, rounded: Bytes,
+) -> None:  # fmt: skip
+    for top in range(start, stop, 32):
+        bottom = min(top + 32, stop)
+        for place in range(len(columns)):
+            readings = values[columns[place], top:bottom]
+            for row in range(len(readings)):
+                exact[top + row, place] = (readings[row] - centre[place]) * scale[place]
+        for row in range(top, bottom):
+            scaled, out = exact[row], rounded[row]
+            for place in range(len(columns)):
+                known = scaled[place] if scaled[place] == scaled[place] else 0
+                out[place] = np.uint8(min(max(known * _STEPS + offset[place], 0.0), 255.0))
+
+
+@kernel
+def _rough_distances(probes: Bytes, rows: Bytes, out: Ints) -> None:
+    def step(total: np.int32, a: np.uint8, b: np.uint8) -> np.int32:
+        # Kept to 32 bits throughout, so that LLVM sees a sum of absolute byte differences.
+        return np.int32(total + np.int32(abs(np.int32(np.int32(a) - np.int32(b)))))
+
+    for row in range(0, len(rows), 2):
+        x, y = rows[row], rows[row + 1]
+        for probe in range(0, len(probes), 4):
+            a, b, c, d = probes[probe], probes[probe + 1], probes[probe + 2], probes[probe + 3]
+            ax = bx = cx = dx = ay = by = cy = dy = np.int32(0)
+            for j in range(len(x)):
+                ax, bx, cx, dx = step(ax, a[j], x[j]), step(bx, b[j], x[j]), step(cx, c[j], x[j]), step(dx, d[j], x[j])
+                ay, by, cy, dy = step(ay, a[j], y[j]), step(by, b[j], y[j]), step(cy, c[j], y[j]), step(dy, d[j], y[j])
+            out[probe, row], out[probe + 1, row], out[probe + 2, row], out[probe + 3, row] = ax, bx, cx, dx
+            row_y = row + 1
+            out[probe, row_y], out[probe + 1, row_y], out[probe + 2, row_y], out[probe + 3, row_y] = ay, by, cy, dy
+
+
+@kernel
+def _add_mismatches(probes: Floats, categories: Floats, rough: Ints) -> None:
+    for probe in range(len(probes)):
+        out = rough[probe]
+        for column in range(len(categories)):
+            own, levels = probes[probe, probes.shape[1] - len(categories) + column], categories[column]
+            for row in range(len(levels)):
+                out[row] += _STEPS * (levels[row] != own)
+
+
+@summing_kernel
+def _distance(a: Floats, b: Floats, measured: int) -> np.float32:
+    total = zero = np.float32(0)
+    for j in range(measured):
+        total += abs((a[j] if a[j] == a[j] else zero) - (b[j] if b[j] == b[j] else zero))
+    for j in range(measured, len(a)):
+        total += np.float32(a[j] != b[j])
+    return total
+
+
+@kernel
+def _insert(keys: Floats, ids: Ints, key: np.float32, row: int) -> None:
+    place = len(keys) - 1
+    while place > 0 and keys[place - 1] > key:
+        keys[place], ids[place] = keys[place - 1], ids[place - 1]
+        place -= 1
+    keys[place], ids[place] = key, row
+
+
+@kernel
+def _refine(
+    probes: Floats, probe_ids: Ints, points: Floats, point_ids: Ints, classes: Ints, measured: int,
+    rough: Ints, margin: int, distances: Floats, ids: Ints,
+) -> None:  # fmt: skip
+    shortlist = np.empty(len(points), dtype=np.int64)
+    reach = np.empty(distances.shape[1], dtype=np.float32)
+    for probe in range(len(probes)):
+        best, best_ids, estimates, count = distances[probe], ids[probe], rough[probe], 0
+        reach[:] = np.inf
+        for row in range(len(points)):
+            label, estimate = np.uint64(classes[row]), np.float32(estimates[row])
+            if estimate <= reach[label] and point_ids[row] != probe_ids[probe]:
+                shortlist[count], count = row, count + 1
+                if estimate < best[label, -1]:
+                    _insert(best[label], best_ids[label], estimate, -1)
+                    reach[label] = best[label, -1] + margin
+        best[:] = np.inf
+        for row in shortlist[:count]:
+            if estimates[row] <= reach[classes[row]]:
+                distance = _distance(probes[probe], points[row], measured)
+                if distance < best[classes[row], -1]:
+                    _insert(best[classes[row]], best_ids[classes[row]], distance, point_ids[row])

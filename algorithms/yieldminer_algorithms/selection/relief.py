@@ -1,0 +1,89 @@
+"""ReliefF, and RReliefF for a numeric target."""
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Floats, Ints
+from yieldminer_algorithms.data import Block, Dataset, add
+from yieldminer_algorithms.data.prepared import Prepared
+from yieldminer_algorithms.data.sampling import balanced_rows
+from yieldminer_algorithms.kernels import in_threads, kernel
+from yieldminer_algorithms.selection.neighbours import Points, Scaling, merge, nearest
+from yieldminer_algorithms.selection.ranking import Halves, Ranking, default_k, ranking_of
+
+PROBES = 2_000
+
+
+def relieff(
+    dataset: Dataset, k: int | None = None, neighbours: int = 10, probes: int | None = PROBES, seed: int = 0
+) -> Ranking:
+    """A weight is a parameter's mean difference between near units of unlike outcome, less that of like outcome.
+
+    Probes are shared equally among classes, so that rare failures all take part. Pairs with a gap in a
+    parameter are left out of its means.
+    """
+    outcome = dataset.units.outcome
+    classes = (np.zeros(len(dataset)) if outcome.kind == "number" else outcome.values).astype(np.int64)
+    scaling = Scaling.of(dataset)
+    prepared = Prepared(dataset, scaling.points, 5)
+    rows = balanced_rows(classes, probes or len(dataset), seed)
+    chosen = prepared.fold(lambda points: [points], add) if len(rows) == len(dataset) else []
+    probed = chosen[0] if len(chosen) == 1 else scaling.points(Block(rows, dataset.collect(rows=rows)))
+    class_count, neighbours = int(classes.max()) + 1, min(neighbours, len(dataset))
+    _, ids = prepared.fold(lambda points: nearest(probed, points, classes, class_count, neighbours), merge)
+    weights = _number_weights(outcome.values, rows, ids) if outcome.kind == "number" else _weights(classes, rows, ids)
+    halves = Halves.of(dataset.units, seed)
+    period, shape = halves.period[rows], (halves.members.shape[1], 2, 2, len(scaling.columns))
+    by_period, measured = np.argsort(period, kind="stable"), scaling.measured
+
+    def measure(points: Points) -> Floats:
+        places = np.searchsorted(points.rows, ids)
+        places = np.where(np.append(points.rows, -2)[places] == ids, places, -1).reshape(len(rows), -1)
+
+        def part(start: int, stop: int) -> Floats:
+            sums = np.zeros(shape)
+            _accumulate(probed.exact, points.exact, measured, by_period[start:stop], period, places, weights, sums)
+            return sums
+
+        return np.asarray(np.sum(in_threads(part, len(rows), grain=64, per_core=1), axis=0))
+
+    sums = halves.sums(prepared.fold(measure, add))
+    seen = (sums[:, :, 1] > 0).all(axis=1)
+    means = sums[:, :, 0] / np.where(sums[:, :, 1] > 0, sums[:, :, 1], 1)
+    scores = np.where(seen, means[:, 0] - means[:, 1], 0)[:, np.argsort(scaling.columns)]
+    return ranking_of(dataset, "ReliefF", scores, default_k(dataset, k))
+
+
+def _weights(classes: Ints, rows: Ints, ids: Ints) -> Floats:
+    """Each pair's weight as unlike and as like. Other classes count by their share of the units."""
+    prior = np.bincount(classes) / len(classes)
+    own = classes[rows, None] == np.arange(len(prior))
+    unlike = np.where(own, 0, prior / np.maximum(1 - prior[classes[rows], None], 1e-12))
+    found = np.maximum((ids >= 0).sum(axis=2), 1)
+    return np.repeat(np.stack([unlike / found, own / found], axis=2), ids.shape[2], axis=1)
+
+
+def _number_weights(target: Floats, rows: Ints, ids: Ints) -> Floats:
+    unlike = np.abs(target[rows, None] - target[ids[:, 0]]) / (np.ptp(target) or 1)
+    return np.stack([unlike, 1 - unlike], axis=2)
+
+
+@kernel
+def _accumulate(
+    probes: Floats, points: Floats, measured: int, chosen: Ints, period: Ints, places: Ints, weights: Floats,
+    sums: Floats,
+) -> None:  # fmt: skip
+    for probe in chosen:
+        for pair in range(places.shape[1]):
+            for side in range(2):
+                weight = weights[probe, pair, side]
+                if weight == 0 or places[probe, pair] < 0:
+                    continue
+                a, b = probes[probe], points[places[probe, pair]]
+                differences, seen = sums[period[probe], side, 0], sums[period[probe], side, 1]
+                for j in range(measured):
+                    gap = abs(a[j] - b[j])
+                    differences[j] += weight * gap if gap == gap else 0.0
+                    seen[j] += weight if gap == gap else 0.0
+                for j in range(measured, len(a)):
+                    differences[j] += weight * (a[j] != b[j])
+                    seen[j] += weight
