@@ -1,0 +1,58 @@
+"""Steps that save a table or a result outside Yieldminer."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from yieldminer_workers.tables.writing import write_frame
+from yieldminer_workers.views.parts import Part, Text
+from yieldminer_workers.workflow.library import as_frame
+from yieldminer_workers.workflow.node import Context, Resource, Settings, node
+
+
+@dataclass(frozen=True)
+class Written:
+    to: str
+    """A file's or table's name, never a path or address."""
+    rows: int
+    columns: int
+
+
+def _show_written(written: Written) -> list[Part]:
+    return [Text(f"Wrote {written.rows:,} rows of {written.columns:,} columns to {written.to}.")]
+
+
+class WriteFileSettings(Settings):
+    destination: Resource
+    """A file name that ends in .csv, .tsv, .xlsx or .parquet."""
+
+
+@node("Write file", "Output", view=_show_written, reach="writes")
+def write_file(result: object, settings: WriteFileSettings, context: Context) -> Written:
+    """Saves a table, or a result's main table, as a file: all of it or nothing. No cell becomes a formula."""
+    frame, path = as_frame(result), Path(context.locate(settings.destination))
+    write_frame(frame, path)
+    return Written(path.name, *frame.shape)
+
+
+class WriteDatabaseSettings(Settings):
+    destination: Resource
+    """A database, as a SQLAlchemy URL."""
+    table: str = Field(min_length=1)
+    """The table to write to. It is created if there is none."""
+    mode: Literal["append", "create", "replace"] = "append"
+    """If the table exists: add to its rows, refuse, or replace its rows."""
+    database_schema: str | None = None
+    """The schema that holds the table, if not the default one."""
+
+
+@node("Write to database", "Output", reach="writes")
+def write_database(result: object, settings: WriteDatabaseSettings, context: Context) -> Written:
+    """Saves a table, or a result's main table, to a database table in one transaction."""
+    from yieldminer_workers.tables.writing.database import write_rows
+
+    frame = as_frame(result)
+    write_rows(frame, context.locate(settings.destination), settings.table, settings.mode, settings.database_schema)
+    return Written(f"the table '{settings.table}'", *frame.shape)
