@@ -13,9 +13,10 @@ from yieldminer_algorithms.arrays import Bytes, Floats, Ints
 from yieldminer_algorithms.data import Block, Dataset
 from yieldminer_algorithms.data.profile import profile_of
 from yieldminer_algorithms.kernels import in_threads, kernel, summing_kernel
+from yieldminer_algorithms.selection.byte_distances import ROW_MULTIPLE, WIDTH_MULTIPLE, byte_distances
 
 _STEPS = 254
-_TILE = 16
+_TILE = 32
 
 Neighbours = tuple[Floats, Ints]
 """Distances and row ids, as probes by classes by k, nearest first. Unfilled places hold infinity and -1."""
@@ -57,7 +58,7 @@ class Scaling:
     def points(self, block: Block) -> Points:
         count, measured = len(block.rows), self.measured
         exact = np.empty((count, len(self.columns)), dtype=np.float32)
-        rounded = np.zeros((-(-count // 4) * 4, -(-measured // 32) * 32), dtype=np.uint8)
+        rounded = _aligned_zeros(count + -count % ROW_MULTIPLE, measured + -measured % WIDTH_MULTIPLE)
         columns, values = self.columns[:measured], block.values
 
         def scale_part(start: int, stop: int) -> None:
@@ -81,12 +82,12 @@ def nearest(probes: Points, block: Points, classes: Ints, class_count: int, k: i
         rough = np.empty((_TILE, len(block.rounded)), dtype=np.int32)
         for start in range(first * _TILE, min(last * _TILE, shape[0]), _TILE):
             tile = slice(start, start + _TILE)
-            _rough_distances(probes.rounded[tile], block.rounded, rough)
+            byte_distances(probes.rounded[tile], block.rounded, rough)
             _add_mismatches(probes.exact[tile], block.categories, rough)
             known = (probes.exact[tile], probes.rows[tile], block.exact, block.rows, block_classes)
             _refine(*known, measured, rough, margin, distances[tile], ids[tile])
 
-    in_threads(search, -(-shape[0] // _TILE), grain=4)
+    in_threads(search, -(-shape[0] // _TILE), grain=2)
     return distances, ids
 
 
@@ -94,6 +95,12 @@ def merge(first: Neighbours, second: Neighbours) -> Neighbours:
     distances, ids = np.concatenate([first[0], second[0]], axis=2), np.concatenate([first[1], second[1]], axis=2)
     order = np.lexsort((ids, distances), axis=2)[:, :, : first[0].shape[2]]
     return np.take_along_axis(distances, order, 2), np.take_along_axis(ids, order, 2)
+
+
+def _aligned_zeros(rows: int, width: int) -> Bytes:
+    """Rows that start on cache lines: a load that straddles two costs double."""
+    space = np.zeros(rows * width + 64, dtype=np.uint8)
+    return space[-space.ctypes.data % 64 :][: rows * width].reshape(rows, width)
 
 
 def _extremes(block: Block) -> tuple[Floats, Floats]:
@@ -116,25 +123,6 @@ def _scale(
             for place in range(len(columns)):
                 known = scaled[place] if scaled[place] == scaled[place] else 0
                 out[place] = np.uint8(min(max(known * _STEPS + offset[place], 0.0), 255.0))
-
-
-@kernel
-def _rough_distances(probes: Bytes, rows: Bytes, out: Ints) -> None:
-    def step(total: np.int32, a: np.uint8, b: np.uint8) -> np.int32:
-        # Kept to 32 bits throughout, so that LLVM sees a sum of absolute byte differences.
-        return np.int32(total + np.int32(abs(np.int32(np.int32(a) - np.int32(b)))))
-
-    for row in range(0, len(rows), 2):
-        x, y = rows[row], rows[row + 1]
-        for probe in range(0, len(probes), 4):
-            a, b, c, d = probes[probe], probes[probe + 1], probes[probe + 2], probes[probe + 3]
-            ax = bx = cx = dx = ay = by = cy = dy = np.int32(0)
-            for j in range(len(x)):
-                ax, bx, cx, dx = step(ax, a[j], x[j]), step(bx, b[j], x[j]), step(cx, c[j], x[j]), step(dx, d[j], x[j])
-                ay, by, cy, dy = step(ay, a[j], y[j]), step(by, b[j], y[j]), step(cy, c[j], y[j]), step(dy, d[j], y[j])
-            out[probe, row], out[probe + 1, row], out[probe + 2, row], out[probe + 3, row] = ax, bx, cx, dx
-            row_y = row + 1
-            out[probe, row_y], out[probe + 1, row_y], out[probe + 2, row_y], out[probe + 3, row_y] = ay, by, cy, dy
 
 
 @kernel
