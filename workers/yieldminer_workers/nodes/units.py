@@ -1,0 +1,34 @@
+"""The steps from a plant's files to a table in which each unit counts once."""
+
+from yieldminer_workers.nodes.read import ReadSettings
+from yieldminer_workers.tables.shaping.catalogue import attach_catalogue
+from yieldminer_workers.tables.shaping.grades import with_grades
+from yieldminer_workers.tables.shaping.read_units import read_unit_table
+from yieldminer_workers.tables.shaping.retests import Keep, resolve_retests
+from yieldminer_workers.tables.table import Table
+from yieldminer_workers.workflow.node import ColumnName, Context, Settings, node
+
+
+@node("Read units", "Data", reach="reads")
+def read_units(settings: ReadSettings, context: Context) -> Table:
+    """Reads a table with a row per unit. A long log of unit, parameter and value is widened as it is read."""
+    return read_unit_table(context.locate(settings.source), settings.options)
+
+
+class UnitTableSettings(Settings):
+    target: ColumnName
+    """The column to explain, in the table or in the grades."""
+    bad: list[str] = []
+    """The bad grades, for telling first-pass from final yield."""
+    retests: Keep | None = None
+    """Which test of a unit counts. When left out, the first, if rows with one id look like retests."""
+
+
+@node("Unit table", "Prepare")
+def unit_table(table: Table, grades: Table | None, catalogue: Table | None, settings: UnitTableSettings) -> Table:
+    """Joins a file of grades by unit id, attaches a parameter catalogue, and counts a retested unit once."""
+    if grades is None:
+        table = resolve_retests(table, settings.target, settings.bad, settings.retests)
+    else:
+        table = with_grades(table, grades, settings.target, settings.bad, settings.retests)
+    return table if catalogue is None else attach_catalogue(table, catalogue, leave=settings.target)

@@ -1,0 +1,1 @@
+"""From the tables that a plant keeps to one table with a row per unit."""

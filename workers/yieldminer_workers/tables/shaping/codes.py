@@ -1,0 +1,56 @@
+"""Numbers the units and parameters of a log as they first appear."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from yieldminer_algorithms.arrays import Ints
+from yieldminer_workers.tables.shaping.keys import as_text
+
+Key = tuple[str | None, ...]
+
+
+class Codes:
+    """Keys are compared as text, so an id that is a number in one day's file and text in the next is one id."""
+
+    def __init__(self, *, ids: bool) -> None:
+        """With `ids`, words such as `unknown` are no key; a parameter may well be called Na."""
+        self._ids = ids
+        self._known: dict[Key, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    @property
+    def keys(self) -> list[Key]:
+        return list(self._known)
+
+    def of(self, parts: Sequence[pl.Series]) -> Ints:
+        """Each row's code; -1 where the last part of its key is missing. Only distinct keys are ever spelled out."""
+        local = _local_codes(parts[0])
+        for part in parts[1:]:
+            local = _local_codes(local.cast(pl.Int64) * 2**32 + _local_codes(part))
+        firsts, places = local.arg_unique(), local.to_numpy()
+        keys = zip(*(self._spelled(part.gather(firsts)) for part in parts), strict=True)
+        known = self._known
+        lookup = np.empty(int(places.max(initial=0)) + 1, np.int64)
+        lookup[places[firsts.to_numpy()]] = [
+            -1 if key[-1] is None else known.setdefault(key, len(known)) for key in keys
+        ]
+        return lookup.take(places)
+
+    def _spelled(self, series: pl.Series) -> list[str | None]:
+        if self._ids or series.dtype.is_numeric():
+            return as_text(series).to_list()
+        return series.cast(pl.String).str.strip_chars().replace("", None).to_list()
+
+
+def _local_codes(series: pl.Series) -> pl.Series:
+    """Small whole numbers that are equal where the values are. They hold for this batch only."""
+    if series.dtype == pl.String:
+        series = series.cast(pl.Categorical(pl.Categories.random()))
+    if series.dtype in (pl.Categorical, pl.Enum):
+        return (series.to_physical().cast(pl.UInt32) + 1).fill_null(0)
+    distinct = series.unique()
+    return series.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))

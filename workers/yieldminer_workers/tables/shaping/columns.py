@@ -1,0 +1,51 @@
+"""What every shaping step needs to carry a table's description along."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.table import Schema, Table
+
+
+def together(sources: Sequence[Table], frame: pl.DataFrame, columns: Schema, *notes: str) -> Table:
+    """A table made from several: it has the notes of all, and the bad grades of the first that knows them."""
+    graded = [table for table in sources if table.bad]
+    if (
+        len({frozenset(table.bad) for table in graded if table.with_role("target") == graded[0].with_role("target")})
+        > 1
+    ):
+        raise InputError("The tables disagree on which grades are bad. Put one 'outcome' step after this one instead.")
+    earlier = dict.fromkeys(note for table in sources for note in table.notes)
+    return replace(Table.of(frame, columns, *earlier, *notes), bad=graded[0].bad if graded else ())
+
+
+def with_single_roles(columns: Schema) -> Schema:
+    """A table has one lot, one time and so on: the first. A second target would leak, so it is set aside."""
+    columns, taken = dict(columns), set()
+    for name, column in columns.items():
+        if column.role in taken:
+            leaks = column.role in ("target", "defect")
+            columns[name] = (
+                replace(column, role="ignored", set_aside="ignored") if leaks else replace(column, role="parameter")
+            )
+        elif column.role not in ("parameter", "ignored"):
+            taken.add(column.role)
+    return columns
+
+
+def only(table: Table, names: Iterable[str]) -> Table:
+    """Some of a table's columns, by reference."""
+    kept = {name: table.columns[name] for name in names}
+    return replace(table, frame=pl.DataFrame([table.frame.get_column(name) for name in kept]), columns=kept)
+
+
+def rows_of(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    """The rows at these places; a null gives an empty row. Taking all in their order copies nothing."""
+    if len(rows) == frame.height and rows.equals(pl.int_range(frame.height, eager=True)):
+        return frame
+    if not frame.height:
+        return frame.clear(len(rows))
+    rows = rows.cast(pl.UInt32)
+    return pl.DataFrame([series.gather(rows) for series in frame])

@@ -1,0 +1,37 @@
+"""A log's other columns: what they say of a unit (lot, grade), of a parameter (limits) or of a visit (tool)."""
+
+import polars as pl
+
+from yieldminer_algorithms.arrays import Ints
+from yieldminer_workers.tables.shaping.stack import stacked
+
+
+class Facts:
+    """The values that a column has for each owner, for as long as it has mostly one."""
+
+    def __init__(self) -> None:
+        self._pairs: pl.DataFrame | None = pl.DataFrame(schema={"owner": pl.Int64, "value": pl.Null})
+        """Distinct (owner, value) in the log's order; None once it is clear that the owner does not decide."""
+
+    def add(self, owners: Ints, values: pl.Series) -> None:
+        if self._pairs is None:
+            return
+        owner, value = pl.col("owner"), pl.col("value")
+        changed = owner.ne_missing(owner.shift()) | value.ne_missing(value.shift())
+        new = pl.DataFrame({"owner": owners, "value": values}).filter(changed, owner >= 0, value.is_not_null())
+        pairs = stacked([self._pairs, new.unique(maintain_order=True)]).unique(maintain_order=True)
+        self._pairs = pairs if pairs.height <= 3 * pairs["owner"].n_unique() + 1000 else None
+
+    def conflicts(self) -> int | None:
+        """How many owners have more than one value; None if that is the rule."""
+        if self._pairs is None:
+            return None
+        owners = self._pairs["owner"]
+        several = owners.filter(owners.is_duplicated()).n_unique()
+        return several if several <= owners.n_unique() / 2 else None
+
+    def first(self, owners: Ints) -> pl.Series:
+        assert self._pairs is not None
+        firsts = self._pairs.unique("owner", keep="first")
+        values = pl.DataFrame({"owner": owners}).join(firsts, "owner", "left", maintain_order="left")["value"]
+        return values.cast(pl.String) if values.dtype == pl.Null else values

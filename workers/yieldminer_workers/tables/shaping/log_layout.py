@@ -1,0 +1,157 @@
+"""Tells a long log from a table of units, and finds its unit, parameter and value columns."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.shaping import names
+from yieldminer_workers.tables.shaping.names import named, quoted
+from yieldminer_workers.tables.table import Table
+
+MAX_LOG_COLUMNS = 40
+"""A table with more columns is taken as a log only on request."""
+
+_SAMPLE = 300_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    unit: tuple[str, ...]
+    """The columns that together identify a unit."""
+    parameter: str
+    value: str
+    time: str | None
+    station: str | None
+    """Tells apart parameters of one name at different stations."""
+
+
+def numbers_of(series: pl.Series) -> pl.Series:
+    """A value column as numbers; null where it holds text."""
+    if series.dtype.is_numeric():
+        return series.cast(pl.Float64)
+    return series.cast(pl.String).str.strip_chars().cast(pl.Float64, strict=False)
+
+
+def find_layout(
+    table: Table, unit: list[str], parameter: str | None, value: str | None, time: str | None, *, certain: bool
+) -> Layout | None:
+    """The layout of a log, from its first rows. Unless it is `certain` to be one, None where that is in doubt."""
+    certain = certain or bool(parameter or value)
+    if not certain and not (3 <= table.frame.width <= MAX_LOG_COLUMNS and table.frame.height):
+        return None
+    unit = [table.need(name) for name in unit]
+    parameter, value, time = (name and table.need(name) for name in (parameter, value, time))
+    frame = table.frame
+    free = [name for name in frame.columns if name not in (*unit, parameter, value, time)]
+    time = time or next((name for name in free if table.columns[name].type == "time"), None)
+    free = [name for name in free if table.columns[name].type != "time"]
+
+    value = value or _value_column(frame, free)
+    codes = [name for name in free if name != value and not _is_measurement(frame[name])]
+    parameter = parameter or _parameter_column(frame, codes, value)
+    codes = [name for name in codes if name != parameter]
+    station = next(iter(named(names.STATION, codes)), None)
+    codes = [name for name in codes if name != station]
+    unit = unit or (_unit_columns(frame, codes, parameter) if parameter else [])
+    if unit and parameter and value:
+        if len({*unit, parameter, value}) < len(unit) + 2:
+            raise InputError("The unit, the parameter and the value must be different columns.")
+        layout = Layout(tuple(unit), parameter, table.need(value) if certain else value, time, station)
+        return layout if certain or _is_log(frame, layout) else None
+    if certain:
+        lacking = [role for role, found in (("unit", unit), ("parameter", parameter), ("value", value)) if not found]
+        raise InputError(f"Name the log's {quoted(lacking)} in the settings. Its columns: {listing(frame.columns)}.")
+    return None
+
+
+def _is_measurement(series: pl.Series) -> bool:
+    return series.dtype.is_float() and bool((series.head(_SAMPLE) % 1 != 0).any())
+
+
+def _value_column(frame: pl.DataFrame, free: list[str]) -> str | None:
+    for name in named(names.VALUE, free) + named(names.MAYBE_VALUE, free):
+        sample = frame[name].head(_SAMPLE).drop_nulls()
+        if numbers_of(sample).count() > len(sample) / 4 and not _is_limit(name):
+            return name
+    measured = [name for name in free if _is_measurement(frame[name])]
+    return measured[0] if len(measured) == 1 else None
+
+
+def _is_limit(name: str) -> bool:
+    return name.casefold().startswith(("min", "max", "low", "upp", "high", "set", "target", "nominal", "limit"))
+
+
+def _parameter_column(frame: pl.DataFrame, codes: list[str], value: str | None) -> str | None:
+    by_name = named(names.PARAMETER, codes) or named(names.MAYBE_PARAMETER, codes)
+    if by_name:
+        # Of param_id and param_name, people want to read the name; of sensor_name and param_name, the finer one.
+        return max(by_name, key=lambda name: (frame[name].n_unique(), not frame[name].dtype.is_numeric()))
+    if value and len(codes) == 2:
+        return next((name for name in codes if _sets_the_scale(frame, name, value)), None)
+    return None
+
+
+def _sets_the_scale(frame: pl.DataFrame, parameter: str, value: str) -> bool:
+    """Whether values differ far more between parameters than within one, as those of different quantities do."""
+    sample = frame.head(_SAMPLE)
+    ranks = pl.DataFrame({"group": sample[parameter], "rank": numbers_of(sample[value]).rank()}).drop_nulls()
+    groups = ranks["group"].n_unique()
+    if frame[parameter].dtype.is_numeric() or not 3 <= groups <= ranks.height / 5:
+        return False
+    rank = pl.col("rank")
+    return bool(ranks.select((rank - rank.mean().over("group")).var() < 0.2 * rank.var()).item())
+
+
+def depends_on(frame: pl.DataFrame, name: str, *keys: str) -> bool:
+    """Whether the keys decide a column's value."""
+    known = frame[[*keys, name]].head(_SAMPLE).drop_nulls()
+    return known.n_unique() == known[list(keys)].n_unique()
+
+
+def _unit_columns(frame: pl.DataFrame, codes: list[str], parameter: str) -> list[str]:
+    several = frame[parameter].n_unique() > 1
+
+    def could_be(name: str) -> bool:
+        """Neither a record number nor a unit of measure, which the parameter decides."""
+        distinct = frame[name].n_unique()
+        measure = (
+            bool(named(names.MEASURE, [name])) and frame[[parameter, name]].n_unique() == frame[parameter].n_unique()
+        )
+        return not measure and (distinct < frame.height or not several)
+
+    candidates, lots = [name for name in codes if could_be(name)], named(names.LOT, codes)
+    others = [name for name in candidates if name not in lots and not named(names.TOOL, [name])]
+    found = named(names.UNIT, candidates) or named(names.ANY_ID, others) or (others if len(others) == 1 else [])
+    if not found:
+        return lots[:1]
+    unit = max(found, key=lambda name: frame[name].n_unique())
+    # Wafer 7 of one lot is not wafer 7 of the next.
+    for lot in lots[:1]:
+        cells = frame[[lot, unit, parameter]].drop_nulls()
+        if cells.n_unique() > 1.3 * cells[[unit, parameter]].n_unique():
+            return [lot, unit]
+    return [unit]
+
+
+def _is_log(frame: pl.DataFrame, layout: Layout) -> bool:
+    """Names alone can mislead: a table of units may well have a column for the sensor fitted, and one called value."""
+    unit, parameter = list(layout.unit), layout.parameter
+    rest = [name for name in frame.columns if name not in (*unit, parameter, layout.value)]
+    keys = [parameter, *filter(None, [layout.station])]
+    measured = [name for name in rest if _is_measurement(frame[name])]
+    loose = [name for name in measured if not depends_on(frame, name, *unit) and not depends_on(frame, name, *keys)]
+    by_name = bool(named(names.PARAMETER, [parameter])), bool(named(names.VALUE, [layout.value]))
+    units, cells = frame[unit].n_unique(), frame[[*unit, parameter]].n_unique()
+    if cells < 1.5 * units:
+        # A log that is sorted by parameter may start with a long run of one.
+        return all(by_name) and frame[parameter].n_unique() <= 2 and frame.height >= _SAMPLE and not measured
+    if all(by_name):
+        return len(loose) <= 1
+    hinted = any(by_name) or bool(
+        named(names.MAYBE_PARAMETER, [parameter]) and named(names.MAYBE_VALUE, [layout.value])
+    )
+    scaled = _sets_the_scale(frame, parameter, layout.value)
+    return not loose and (
+        scaled or (hinted and bool(named(names.PARAMETER, [parameter]) or named(names.MAYBE_PARAMETER, [parameter])))
+    )

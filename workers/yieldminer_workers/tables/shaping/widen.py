@@ -1,0 +1,203 @@
+"""Turns a long log, given in batches, into a table with a row per unit and a column per parameter."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import polars as pl
+
+from yieldminer_algorithms.arrays import Floats, Ints
+from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.shaping.catalogue import fields_of, parsed
+from yieldminer_workers.tables.shaping.codes import Codes
+from yieldminer_workers.tables.shaping.keys import number_as_text
+from yieldminer_workers.tables.shaping.log_extras import Facts
+from yieldminer_workers.tables.shaping.log_layout import Layout, numbers_of
+from yieldminer_workers.tables.shaping.names import counted, quoted, unused
+from yieldminer_workers.tables.shaping.readings import Readings, Summary, check_size
+from yieldminer_workers.tables.table import Column, Schema, Table, type_of
+
+MAX_PARAMETERS = 100_000
+
+_Made = Iterator[tuple[str, pl.Series, Column]]
+
+
+def widen(batches: Iterable[Table], layout: Layout, summaries: Sequence[Summary] = ()) -> Table:
+    """Without `summaries`, a parameter that most units have several readings of gets all; any other, its mean."""
+    log = _Log(layout, list(dict.fromkeys(summaries)))
+    for batch in batches:
+        log.add(batch)
+    return log.table()
+
+
+class _Log:
+    def __init__(self, layout: Layout, summaries: list[Summary]) -> None:
+        self.layout, self.summaries = layout, summaries
+        self.units, self.parameters, self.stations = Codes(ids=True), Codes(ids=False), Codes(ids=False)
+        self.readings = Readings()
+        self.words: list[pl.DataFrame] = []
+        self.starts = np.empty(0)
+        self.facts: dict[str, dict[str, Facts]] = {}
+        self.known: Schema = {}
+        self.earlier_notes: dict[str, None] = {}
+        self.notes: list[str] = []
+        self.records = self.nameless = 0
+
+    def add(self, batch: Table) -> None:
+        layout, frame = self.layout, batch.frame
+        self.known |= {name: column for name, column in batch.columns.items() if not self._problem(name)}
+        self.earlier_notes |= dict.fromkeys(batch.notes)
+        units = self.units.of([frame[batch.need(name)] for name in layout.unit])
+        parameters = self.parameters.of(
+            [frame[batch.need(name)] for name in (layout.station, layout.parameter) if name]
+        )
+        if len(self.parameters) > MAX_PARAMETERS:
+            raise InputError(f"'{layout.parameter}' names over {MAX_PARAMETERS:,} parameters, which is the limit.")
+        self.records += frame.height
+        self.nameless += int(np.count_nonzero((units | parameters) < 0))
+        values = frame[batch.need(layout.value)]
+        numbers = numbers_of(values)
+        if numbers.null_count() > values.null_count():
+            words = pl.DataFrame({"parameter": parameters, "unit": units, "word": values}).filter(numbers.is_null())
+            words = words.with_columns(pl.col("word").cast(pl.String).str.strip_chars())
+            self.words.append(words.filter(pl.col("word") != "", pl.min_horizontal("parameter", "unit") >= 0))
+        shape = len(self.parameters), len(self.units)
+        self.readings.add(parameters, units, numbers.to_numpy(), self._clock(frame, units), shape)
+        self._add_facts(frame, units, parameters)
+
+    def _problem(self, name: str | None) -> str | None:
+        return self.known[name].problem if name in self.known else None
+
+    def _clock(self, frame: pl.DataFrame, units: Ints) -> Floats | None:
+        """Each record's time. Each unit's earliest is kept as the time at which it was made."""
+        if self.layout.time is None:
+            return None
+        times = frame.get_column(self.layout.time, default=pl.Series(dtype=pl.Float64).clear(frame.height))
+        times = times.dt.epoch("us") if times.dtype.is_temporal() else times
+        clock = times.cast(pl.Float64, strict=False).to_numpy()
+        self.starts = np.pad(self.starts, (0, len(self.units) - len(self.starts)), constant_values=np.nan)
+        np.fmin.at(self.starts, units[units >= 0], clock[units >= 0])
+        return np.where(np.isnan(clock), -1e300, clock)
+
+    def _add_facts(self, frame: pl.DataFrame, units: Ints, parameters: Ints) -> None:
+        layout = self.layout
+        owners = {"parameter": parameters, "unit": units}
+        if layout.station:
+            stations = self.stations.of([frame[layout.station]])
+            owners["visit"] = np.where((units | stations) < 0, -1, stations * 2**32 + units)
+        for series in frame:
+            if series.name not in (*layout.unit, layout.parameter, layout.value, layout.time):
+                for owner, facts in self.facts.setdefault(series.name, {owner: Facts() for owner in owners}).items():
+                    facts.add(owners[owner], series)
+
+    def table(self) -> Table:
+        layout = self.layout
+        if not (len(self.units) and len(self.parameters)):
+            raise InputError(f"No record of the log has both its {quoted([*layout.unit, layout.parameter])}.")
+        self.notes.append(
+            f"Read as a log of {counted(self.records, 'record')}: {counted(len(self.units), 'unit')} "
+            f"({quoted(layout.unit)}) by {counted(len(self.parameters), 'parameter')} ('{layout.parameter}'), "
+            f"with values from '{layout.value}'."
+        )
+        if self.nameless:
+            self.notes.append(f"Left out for naming no unit or no parameter: {counted(self.nameless, 'record')}.")
+        described = self._described()
+        made, columns = list[pl.Series](), Schema()
+        for name, series, column in (*self._keys(), *self._extras(), *self._parameters(described)):
+            made.append(series.alias(unused(name, columns)))
+            columns[made[-1].name] = column
+        return Table(pl.DataFrame(made), columns, (*self.earlier_notes, *self.notes))
+
+    def _keys(self) -> _Made:
+        for name, ids in zip(self.layout.unit, zip(*self.units.keys, strict=True), strict=True):
+            last = name == self.layout.unit[-1]
+            yield name, pl.Series(ids, dtype=pl.String), Column("identifier", "unit") if last else Column("category")
+        if time := self.layout.time:
+            starts, column = pl.Series(self.starts, nan_to_null=True), self.known[time]
+            starts = starts.cast(pl.Int64).cast(pl.Datetime("us")) if column.type == "time" else starts
+            self.notes.append(f"A unit's '{time}' is that of its first record.")
+            yield time, starts, replace(column, type=type_of(starts.dtype))
+
+    def _described(self) -> list[Column]:
+        """Each parameter's station, unit of measure, limits and so on, from the columns that it decides."""
+        facts: dict[str, list[object]] = {}
+        for field, name in fields_of(self.facts).items():
+            if (known := self.facts[name]["parameter"]).conflicts() == 0:
+                texts = number_as_text(known.first(np.arange(len(self.parameters))))
+                facts[field] = [text and parsed(field, text) for text in texts]
+                del self.facts[name]
+            elif field == "unit":
+                raise InputError(
+                    f"The log gives one parameter in several units of measure ('{name}'). "
+                    "Convert the values to one unit, or filter the log."
+                )
+        plain = Column("number")
+        if not facts:
+            return [plain] * len(self.parameters)
+        return [replace(plain, **dict(zip(facts, row, strict=True))) for row in zip(*facts.values(), strict=True)]
+
+    def _extras(self) -> _Made:
+        units, dropped = np.arange(len(self.units)), []
+        for name, facts in self.facts.items():
+            if (conflicts := facts["unit"].conflicts()) is not None:
+                yield name, facts["unit"].first(units), self.known[name]
+            elif name == self.layout.station:
+                continue
+            elif "visit" in facts and (conflicts := facts["visit"].conflicts()) is not None:
+                for code, (station,) in enumerate(self.stations.keys):
+                    if (series := facts["visit"].first(code * 2**32 + units)).count():
+                        yield f"{station} {name}", series, replace(self.known[name], station=station)
+            else:
+                dropped.append(name)
+            if conflicts:
+                self.notes.append(f"'{name}' changes within {counted(conflicts, 'unit')}; the first value is kept.")
+        if dropped:
+            self.notes.append(f"Left out, as they differ between one unit's records: {listing(dropped)}.")
+
+    def _names(self) -> list[str]:
+        """A parameter's station is part of its name only where another station has one of that name."""
+        uses = Counter(key[-1] for key in self.parameters.keys)
+        return [" ".join(filter(None, key if uses[key[-1]] > 1 else key[-1:])) for key in self.parameters.keys]
+
+    def _parameters(self, described: list[Column]) -> _Made:
+        grid, repeated = self.readings.finish()
+        height, names = len(self.units), self._names()
+        again = repeated.partition_by("parameter", as_dict=True)
+        worded = pl.concat(self.words).partition_by("parameter", as_dict=True) if self.words else {}
+        several, stray, width = [], [], 0
+        # By name, so that the order of the log's records does not matter.
+        for code in sorted(range(len(names)), key=names.__getitem__):
+            name, column, first, cells = names[code], described[code], grid[code, :height], again.get((code,))
+            if (words := worded.get((code,))) is not None:
+                if words["unit"].n_unique() > np.isfinite(first).sum() / 4:
+                    words = words.unique("unit", keep="first").sort("unit")
+                    series = number_as_text(pl.Series(first)).scatter(words["unit"], words["word"])
+                    yield name, series, replace(column, type="category")
+                    continue
+                stray += words["word"].to_list()
+            summaries = self.summaries or ["mean"]
+            if not self.summaries and cells is not None and cells.height > np.isfinite(first).sum() / 2:
+                summaries = list(get_args(Summary))
+                several.append(name)
+            check_size(height, width := width + len(summaries))
+            for summary in summaries:
+                values = (
+                    np.full(height, np.nan) if summary == "spread" else first.copy() if len(summaries) > 1 else first
+                )
+                if cells is not None:
+                    values[cells["unit"].to_numpy()] = cells[summary].to_numpy()
+                series = pl.Series(values, nan_to_null=True)
+                if summary == "spread":
+                    yield f"{name} spread", series, replace(column, set_point=None, lower_limit=None, upper_limit=None)
+                else:
+                    yield name if summary == "mean" else f"{name} {summary}", series, column
+        if repeated.height and not self.summaries:
+            self.notes.append(f"{counted(repeated.height, 'cell')} had several readings, of which the mean is taken.")
+        if several:
+            self.notes.append(f"Also given as spread, min, max and last: {listing(several)}.")
+        if stray:
+            self.notes.append(
+                f"Text among numbers is missing: {counted(len(stray), 'value')} ({listing(sorted(set(stray)))})."
+            )
