@@ -1,0 +1,1 @@
+"""Combinations of conditions that set scrap apart from good units."""

@@ -1,0 +1,90 @@
+"""Every class rule of a boolean matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Flags, Floats, Ints
+from yieldminer_algorithms.errors import InputError
+from yieldminer_algorithms.patterns.counting import Bits, Sets
+from yieldminer_algorithms.patterns.search import Goal, limits_of, search
+from yieldminer_algorithms.rules.bitsets import pack_flags
+
+MOST_RULES = 10_000_000
+_EFFORT = 2e12
+_ADVICE = "Raise the least count or confidence, allow fewer items per rule, or search for the best few instead."
+
+
+class ClassRule(NamedTuple):
+    items: tuple[int, ...]
+    """Column numbers, ascending."""
+    bad: int
+    good: int
+
+    @property
+    def confidence(self) -> float:
+        return self.bad / (self.bad + self.good)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassRules(Sets):
+    """Shorter rules first, and then by their items. `items`, `bad` and `good` hold the same as arrays."""
+
+    def __iter__(self) -> Iterator[ClassRule]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, place: int) -> ClassRule:
+        items = tuple(item for item in self.items[place].tolist() if item >= 0)
+        return ClassRule(items, int(self.bad[place]), int(self.good[place]))
+
+
+def mine_class_rules(items: Any, is_bad: Any, *, min_count: int, min_confidence: float, max_length: int) -> ClassRules:
+    """Every conjunction of up to `max_length` columns that covers `min_count` bad rows at `min_confidence`.
+
+    Both bounds are inclusive. `items` is rows by columns, true or false. A search that is too large to
+    finish raises `InputError`; the result is never partial.
+    """
+    if min_count < 1 or max_length < 1 or not 0 <= min_confidence <= 1:
+        raise InputError("min_count and max_length must be at least 1, and min_confidence between 0 and 1.")
+    bits = bits_of(items, is_bad)
+    goal = _Every(limits_of(bits, lambda bad, good: (bad >= min_count) & (bad / (bad + good) >= min_confidence)))
+    if search(bits, goal, max_length, _EFFORT) < max_length:
+        raise _too_large()
+    found = Sets.join(goal.found)
+    return ClassRules(found.items, found.bad, found.good)
+
+
+def bits_of(items: Any, is_bad: Any) -> Bits:
+    items, is_bad = _flags(items, "items"), _flags(is_bad, "is_bad")
+    if items.ndim != 2 or is_bad.shape != items.shape[:1]:
+        raise InputError(f"items must be rows by columns and is_bad one per row, not {items.shape} and {is_bad.shape}.")
+    bad, good = (pack_flags(np.ascontiguousarray(items[rows].T)) for rows in (is_bad, ~is_bad))
+    return Bits(np.hstack([bad, good]), bad.shape[1], int(is_bad.sum()), int((~is_bad).sum()), np.arange(len(bad)) + 1)
+
+
+def _flags(values: Any, name: str) -> Flags:
+    array = np.asarray(values)
+    if array.dtype != bool and not ((array == 0) | (array == 1)).all():
+        raise InputError(f"{name} must hold only true and false, or 1 and 0.")
+    return array.astype(bool, copy=False)
+
+
+def _too_large() -> InputError:
+    return InputError(f"There are too many combinations to try them all. {_ADVICE}")
+
+
+class _Every(Goal):
+    def __init__(self, limits: Ints) -> None:
+        self.limits = limits
+        self.found: list[Sets] = []
+
+    def offer(self, sets: Sets) -> Sets:
+        self.found.append(sets.take(sets.good <= self.limits[sets.bad]))
+        if sum(map(len, self.found)) > MOST_RULES:
+            raise InputError(f"More than {MOST_RULES:,} rules qualify. {_ADVICE}")
+        return sets
+
+    def promise(self, sets: Sets) -> Floats:
+        raise _too_large()

@@ -1,0 +1,69 @@
+"""Nodes that find combinations of parameter values."""
+
+from pydantic import Field
+
+from yieldminer_algorithms.data import Dataset
+from yieldminer_algorithms.errors import InputError
+from yieldminer_algorithms.patterns.discover import Options, find_patterns
+from yieldminer_algorithms.patterns.result import Method, Patterns, Side, prune
+from yieldminer_algorithms.selection.ranking import Ranking
+from yieldminer_workers.tables.table import Table
+from yieldminer_workers.views.patterns import show_patterns
+from yieldminer_workers.workflow.node import Settings, node
+
+
+def narrowed(dataset: Dataset, ranking: Ranking | None) -> Dataset:
+    """The parameters that the ranking selects, if there is one."""
+    if ranking is None:
+        return dataset
+    if absent := [name for name in ranking.selected if name not in dataset.index]:
+        raise InputError(f"The ranking selects '{absent[0]}', which is no parameter here. Rank the same table.")
+    return dataset.select([dataset.index[name] for name in ranking.selected])
+
+
+class PatternSettings(Settings):
+    method: Method = Options.method
+    """best: the highest scores. frequent: those frequent in scrap but not in good units. smp: by SupMaxK."""
+    side: Side = Options.side
+    """The class that combinations should be typical of."""
+    k: int = Field(Options.k, ge=1, le=5_000)
+    """The most combinations to list."""
+    prune: bool = Options.prune
+    """Leave out redundant combinations. Otherwise they are listed, with the reason."""
+    max_length: int = Field(Options.max_length, ge=1, le=6)
+    """The most conditions in a combination."""
+    min_count: int = Field(Options.min_count, ge=1)
+    """The fewest units of the class that a combination must cover."""
+    min_confidence: float = Field(Options.min_confidence, ge=0, le=1)
+    """The least share of a combination's units that must be of the class."""
+    support: float = Field(Options.support, gt=0, le=1)
+    """For frequent, the share of a class that counts as frequent. For smp, the least SupMaxK."""
+    subset_size: int = Field(Options.subset_size, ge=1, le=3)
+    """The K of SupMaxK. A larger one finds more, and takes longer."""
+    size_weight: float = Field(Options.size_weight, ge=0, le=1)
+    """The score is units to this power, times the excess scrap rate. Higher favours broad combinations."""
+    halvings: int = Field(Options.halvings, ge=1, le=10)
+    """Measurements are cut at each end's half, quarter and so on, this many times."""
+    significance: float = Field(Options.significance, gt=0, le=1)
+    """Pruning drops a condition if chance alone gives as good a one this often."""
+    effort: float = Field(Options.effort, gt=0, le=10_000)
+    """Billions of 64-unit comparisons per length, after which the search is cut short."""
+
+
+@node("Discriminative patterns", "Patterns", view=show_patterns)
+def patterns(table: Table, ranking: Ranking | None, settings: PatternSettings) -> Patterns:
+    """Finds combinations of values in which scrap is unusually common, among the ranking's parameters or all."""
+    return find_patterns(narrowed(table.dataset, ranking), Options(**settings.model_dump()))
+
+
+class PruneSettings(Settings):
+    k: int | None = Field(None, ge=1)
+    """The most combinations to keep."""
+    min_lift: float = Field(1, ge=1)
+    """How many times as common as overall scrap must be in a combination."""
+
+
+@node("Prune patterns", "Patterns")
+def prune_patterns(patterns: Patterns, settings: PruneSettings) -> Patterns:
+    """Drops combinations with a needless condition, and those that add nothing to a better one."""
+    return prune(patterns, settings.k, settings.min_lift)
