@@ -1,0 +1,37 @@
+"""Nodes that measure how much each parameter moves the outcome."""
+
+from pydantic import Field
+
+from yieldminer_algorithms.regression import Options, Regression, regress
+from yieldminer_algorithms.regression.result import Per
+from yieldminer_workers.tables.table import Table
+from yieldminer_workers.views.regression import show_regression
+from yieldminer_workers.workflow.node import Context, Settings, node
+
+
+class RegressionSettings(Settings):
+    per: Per = "unit"
+    """What a row is. Per lot or day, each parameter's mean and variance are set against the yield."""
+    effects: int = Field(Options.effects, ge=1, le=100)
+    """The most terms that one half of the lots may choose for testing on the other."""
+    splits: int = Field(Options.splits, ge=1, le=100)
+    """How many halves of the lots choose. More leave less to luck."""
+    folds: int = Field(Options.folds, ge=2, le=20)
+    """Stretches of production that are held out in turn to choose the penalty."""
+    max_terms: int = Field(Options.max_terms, ge=1, le=3_000)
+    """The most terms in the predicting model. Ridge screens down to it inside each fold."""
+
+    def options(self, context: Context) -> Options:
+        return Options(**self.model_dump(exclude={"per"}), seed=context.seed)
+
+
+@node("Lasso", "Regression", view=show_regression)
+def lasso(table: Table, settings: RegressionSettings, context: Context) -> Regression:
+    """Measures the effects of the few parameters that move the outcome, with p-values that allow for the search."""
+    return regress(table.dataset, "lasso", settings.per, settings.options(context))
+
+
+@node("Ridge", "Regression")
+def ridge(table: Table, settings: RegressionSettings, context: Context) -> Regression:
+    """Measures effects like the lasso, but predicts from many parameters, which suits correlated ones."""
+    return regress(table.dataset, "ridge", settings.per, settings.options(context))
