@@ -1,5 +1,5 @@
 """Conditions on parameters, and rules that join them."""
 
-from yieldminer_algorithms.rules.rule import Condition, Rule
+from yieldminer_algorithms.rules.rule import Condition, Period, Rule
 
-__all__ = ["Condition", "Rule"]
+__all__ = ["Condition", "Period", "Rule"]

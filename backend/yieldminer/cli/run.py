@@ -1,0 +1,58 @@
+"""The `run` command."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from yieldminer_algorithms.errors import InputError
+
+if TYPE_CHECKING:
+    from yieldminer_workers.workflow.document import Workflow
+
+
+def run(
+    workflow: Annotated[str, typer.Argument(help="A workflow file, or a template's name.")],
+    given: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An input of the workflow. Repeatable.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(help="Write the results as one HTML file.")] = None,
+    store: Annotated[Path | None, typer.Option(help="Keep results in this folder, and reuse unchanged steps.")] = None,
+) -> None:
+    """Run a workflow and show the results of its last steps."""
+    from yieldminer.cli.terminal import print_parts, progress_bars
+    from yieldminer.reports.page import check_destination, write_report
+    from yieldminer_workers.store import ArtifactStore
+    from yieldminer_workers.views.run import show_run
+    from yieldminer_workers.workflow.document import load
+    from yieldminer_workers.workflow.runner import run_workflow
+
+    document = load(workflow)
+    inputs = _inputs(document, given or [])
+    if report:
+        check_destination(report)
+    with progress_bars() as watch:
+        done = run_workflow(document, inputs, store=ArtifactStore(store) if store else None, watch=watch)
+    parts = show_run(done)
+    print_parts(parts)
+    if report:
+        write_report(report, document.name, parts)
+
+
+def _inputs(workflow: "Workflow", given: list[str]) -> dict[str, Any]:
+    inputs: dict[str, Any] = {}
+    for pair in given:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not '{pair}'.")
+        kind = workflow.inputs[name].type if name in workflow.inputs else "text"
+        if kind == "texts":
+            inputs.setdefault(name, []).append(value)
+            continue
+        try:
+            inputs[name] = json.loads(value) if kind in ("number", "object") else value
+        except (ValueError, RecursionError) as error:
+            wanted = "a number" if kind == "number" else "JSON"
+            raise InputError(f"The input '{name}' must be {wanted}, not '{value[:40]}'.") from error
+    return inputs
