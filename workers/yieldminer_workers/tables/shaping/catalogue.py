@@ -10,6 +10,7 @@ import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.shaping import names
+from yieldminer_workers.tables.shaping.columns import rescaled
 from yieldminer_workers.tables.shaping.keys import number_as_text
 from yieldminer_workers.tables.shaping.names import counted, named, unused
 from yieldminer_workers.tables.table import Column, Table
@@ -135,7 +136,7 @@ def _with_deviations(table: Table, set_points: Mapping[str, float | str], deviat
         aim = table.frame[table.need(set_point)] if isinstance(set_point, str) else set_point
         off = table.frame[name].cast(pl.Float64) - aim
         made.append((off.abs() if deviation == "absolute" else off).alias(unused(f"{name} deviation", columns)))
-        columns[made[-1].name] = replace(column, set_point=None, lower_limit=None, upper_limit=None)
+        columns[made[-1].name] = rescaled(column, column.unit)
     if not made:
         return table
     sense = "the distance from the set point, either way" if deviation == "absolute" else "the value less the set point"

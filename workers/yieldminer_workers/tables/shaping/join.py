@@ -7,10 +7,9 @@ from typing import Literal
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.tables.shaping.columns import rows_of, together, with_single_roles
-from yieldminer_workers.tables.shaping.keys import matching_keys, spoken
+from yieldminer_workers.tables.shaping.columns import check_size, rows_of, together, with_single_roles
+from yieldminer_workers.tables.shaping.keys import matching_keys, shared, spoken
 from yieldminer_workers.tables.shaping.names import counted, quoted, unused
-from yieldminer_workers.tables.shaping.readings import check_size
 from yieldminer_workers.tables.table import Schema, Table
 
 Unmatched = Literal["keep", "drop"]
@@ -55,27 +54,29 @@ def join(
     """Rows keep their order. A missing key matches nothing."""
     on, other_on = [table.need(name) for name in on], [other.need(name) for name in other_on]
     ours, theirs, notes = keys_of(table, other, on, other_on)
-    left, right = (
-        pl.DataFrame({"key": ours}).with_row_index("ours"),
-        pl.DataFrame({"key": theirs}).with_row_index("theirs"),
-    )
-    # Counted before joining: a key that repeats on both sides could ask for more rows than memory holds.
-    hits = left.join(right.group_by("key").len(), "key", maintain_order="left")
-    if not hits.height:
+    if not shared(ours, theirs):
         examples = [spoken(keys.drop_nulls()[0]) if keys.count() else "empty" for keys in (ours, theirs)]
         raise InputError(
             f"No row matches: {quoted(on)} is like {examples[0]}, but the other table's {quoted(other_on)} is like "
             f"{examples[1]}. Join on columns that hold the same ids."
         )
+    pairs = paired(ours, theirs, other_on, table.frame.width + other.frame.width, multiply=multiply)
+    return attach(table, other, pairs, f"on {quoted(on)}", other_on, prefix, unmatched, notes)
+
+
+def paired(ours: pl.Series, theirs: pl.Series, other_on: Sequence[str], width: int, *, multiply: bool) -> pl.DataFrame:
+    """The row numbers `ours` and `theirs` of equal keys; the latter is null where a row has no match."""
+    left, right = ours.to_frame("key").with_row_index("ours"), theirs.to_frame("key").with_row_index("theirs")
+    # Counted before joining: a key that repeats on both sides could ask for more rows than memory holds.
+    hits = left.join(right.group_by("key").len(), "key", maintain_order="left")
     if (many := hits.filter(pl.col("len") > 1)).height and not multiply:
         raise InputError(
             f"The join would multiply {counted(many.height, 'row')}: {spoken(many['key'][0])} is in {many['len'][0]:,} "
             f"rows of the other table's {quoted(other_on)}. Add a column to the key, resolve retests or aggregate "
             "that table first, or set multiply."
         )
-    check_size(int(hits["len"].cast(pl.Int64).sum()), table.frame.width + other.frame.width)
-    pairs = left.join(right, "key", "left", maintain_order="left_right")
-    return attach(table, other, pairs, f"on {quoted(on)}", other_on, prefix, unmatched, notes)
+    check_size(int(hits["len"].cast(pl.Int64).sum()), width)
+    return left.join(right, "key", "left", maintain_order="left_right")
 
 
 def attach(
@@ -87,11 +88,10 @@ def attach(
     prefix: str,
     unmatched: Unmatched,
     notes: Sequence[str] = (),
-    used: int | None = None,
 ) -> Table:
-    """`pairs` has the row numbers `ours` and `theirs`; the latter is null where a row found no match."""
+    """The table with the other's columns beside it, as `pairs` matches their rows, and a note that counts them."""
     found = pairs.drop_nulls("theirs")
-    matched, used = found["ours"].n_unique(), found["theirs"].n_unique() if used is None else used
+    matched, used = found["ours"].n_unique(), found["theirs"].n_unique()
     multiplied = found.filter(pl.col("ours").is_duplicated())["ours"].n_unique()
     alone, pairs = table.frame.height - matched, found if unmatched == "drop" else pairs
     report = (

@@ -1,6 +1,7 @@
 """Tells a long log from a table of units, and finds its unit, parameter and value columns."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import polars as pl
 
@@ -8,6 +9,8 @@ from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.shaping import names
 from yieldminer_workers.tables.shaping.names import named, quoted
 from yieldminer_workers.tables.table import Table
+
+Summary = Literal["mean", "spread", "min", "max", "last"]
 
 MAX_LOG_COLUMNS = 40
 """A table with more columns is taken as a log only on request."""

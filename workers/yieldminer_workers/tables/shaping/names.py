@@ -36,6 +36,9 @@ ATTEMPT = re.compile(
     r"(?:test )?(?:attempt|try|insertion|retest)(?: (?:no|nr|number|count))?|(?:test|pass) (?:count|no)"
 )
 PLACE = _pattern("location|position|pos|side|screw|point|pin|spot|zone", r"(?:\w+ )?")
+_MOMENT = r"(?: ?(?:time|date|timestamp|at))?"
+TIME_IN = re.compile(rf"(?:\w+ )?(?:in|start|started|begin|entry|arrival|timein|trackin|movein){_MOMENT}")
+TIME_OUT = re.compile(rf"(?:\w+ )?(?:out|end|ended|finish|finished|exit|stop|timeout|trackout|moveout){_MOMENT}")
 MEASURE = re.compile(r"units?|uom|units? of measure(?:ment)?|eng(?:ineering)? units?|einheit|单位")
 
 

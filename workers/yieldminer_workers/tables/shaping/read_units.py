@@ -4,7 +4,6 @@ from itertools import chain
 
 from yieldminer_workers.tables.reading import ReadOptions, read_batches, read_table
 from yieldminer_workers.tables.shaping.log_layout import find_layout
-from yieldminer_workers.tables.shaping.widen import widen
 from yieldminer_workers.tables.table import Table
 
 
@@ -12,5 +11,7 @@ def read_unit_table(location: str, options: ReadOptions) -> Table:
     batches = read_batches(location, options)
     first = next(batches)
     if layout := find_layout(first, [], None, None, None, certain=False):
+        from yieldminer_workers.tables.shaping.widen import widen
+
         return widen(chain([first], batches), layout)
     return first if next(batches, None) is None else read_table(location, options)

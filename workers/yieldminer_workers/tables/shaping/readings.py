@@ -5,26 +5,13 @@ cells only, so memory follows the size of the wide table and not that of the log
 """
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
-from yieldminer_algorithms.errors import InputError
 from yieldminer_algorithms.kernels import kernel
-
-Summary = Literal["mean", "spread", "min", "max", "last"]
-
-MAX_CELLS = 500_000_000
-
-
-def check_size(units: int, columns: int) -> None:
-    if units * columns > MAX_CELLS:
-        raise InputError(
-            f"{units:,} units by {columns:,} columns is past the limit of {MAX_CELLS // 10**6} million cells. "
-            "Check that the right columns are taken as the unit and the parameter, or use fewer days."
-        )
+from yieldminer_workers.tables.shaping.columns import check_size
 
 
 @kernel

@@ -12,16 +12,15 @@ from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.shaping.catalogue import fields_of, parsed
 from yieldminer_workers.tables.shaping.codes import Codes
+from yieldminer_workers.tables.shaping.columns import Made, check_size, rescaled, table_of
 from yieldminer_workers.tables.shaping.keys import number_as_text
 from yieldminer_workers.tables.shaping.log_extras import Facts
-from yieldminer_workers.tables.shaping.log_layout import Layout, numbers_of
-from yieldminer_workers.tables.shaping.names import counted, quoted, unused
-from yieldminer_workers.tables.shaping.readings import Readings, Summary, check_size
+from yieldminer_workers.tables.shaping.log_layout import Layout, Summary, numbers_of
+from yieldminer_workers.tables.shaping.names import counted, quoted
+from yieldminer_workers.tables.shaping.readings import Readings
 from yieldminer_workers.tables.table import Column, Schema, Table, type_of
 
 MAX_PARAMETERS = 100_000
-
-_Made = Iterator[tuple[str, pl.Series, Column]]
 
 
 def widen(batches: Iterable[Table], layout: Layout, summaries: Sequence[Summary] = ()) -> Table:
@@ -104,13 +103,10 @@ class _Log:
         if self.nameless:
             self.notes.append(f"Left out for naming no unit or no parameter: {counted(self.nameless, 'record')}.")
         described = self._described()
-        made, columns = list[pl.Series](), Schema()
-        for name, series, column in (*self._keys(), *self._extras(), *self._parameters(described)):
-            made.append(series.alias(unused(name, columns)))
-            columns[made[-1].name] = column
-        return Table(pl.DataFrame(made), columns, (*self.earlier_notes, *self.notes))
+        made = [*self._keys(), *self._extras(), *self._parameters(described)]
+        return table_of(made, *self.earlier_notes, *self.notes)
 
-    def _keys(self) -> _Made:
+    def _keys(self) -> Iterator[Made]:
         for name, ids in zip(self.layout.unit, zip(*self.units.keys, strict=True), strict=True):
             last = name == self.layout.unit[-1]
             yield name, pl.Series(ids, dtype=pl.String), Column("identifier", "unit") if last else Column("category")
@@ -138,7 +134,7 @@ class _Log:
             return [plain] * len(self.parameters)
         return [replace(plain, **dict(zip(facts, row, strict=True))) for row in zip(*facts.values(), strict=True)]
 
-    def _extras(self) -> _Made:
+    def _extras(self) -> Iterator[Made]:
         units, dropped = np.arange(len(self.units)), []
         for name, facts in self.facts.items():
             if (conflicts := facts["unit"].conflicts()) is not None:
@@ -161,7 +157,7 @@ class _Log:
         uses = Counter(key[-1] for key in self.parameters.keys)
         return [" ".join(filter(None, key if uses[key[-1]] > 1 else key[-1:])) for key in self.parameters.keys]
 
-    def _parameters(self, described: list[Column]) -> _Made:
+    def _parameters(self, described: list[Column]) -> Iterator[Made]:
         grid, repeated = self.readings.finish()
         height, names = len(self.units), self._names()
         again = repeated.partition_by("parameter", as_dict=True)
@@ -190,7 +186,7 @@ class _Log:
                     values[cells["unit"].to_numpy()] = cells[summary].to_numpy()
                 series = pl.Series(values, nan_to_null=True)
                 if summary == "spread":
-                    yield f"{name} spread", series, replace(column, set_point=None, lower_limit=None, upper_limit=None)
+                    yield f"{name} spread", series, rescaled(column, column.unit)
                 else:
                     yield name if summary == "mean" else f"{name} {summary}", series, column
         if repeated.height and not self.summaries:
