@@ -58,8 +58,10 @@ class StackSettings(Settings):
     """The name of a new column that tells which table a row came from."""
 
 
-def _stacked(tables: list[Schema], settings: StackSettings) -> Schema:
-    return stack.stacked_schema(tables, settings.source)
+def _stacked(tables: list[Schema], settings: StackSettings) -> Schema | None:
+    columns = stack.stacked_schema(tables, settings.source)
+    # Where the tables disagree on a type, it depends on which of them has values.
+    return columns if all(c.type == columns[name].type for table in tables for name, c in table.items()) else None
 
 
 @node("Stack", "Shape", name="stack", schema=_stacked)

@@ -1,0 +1,179 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.workers.shaping.support import cells, minutes, said, step, table
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.reading import ReadOptions, read_table
+from yieldminer_workers.tables.shaping import columns
+from yieldminer_workers.tables.shaping.log_layout import Layout
+from yieldminer_workers.tables.shaping.read_units import read_unit_table
+from yieldminer_workers.tables.shaping.widen import widen
+
+SUMMARIES = {"mean": "mean", "spread": "std", "min": "min", "max": "max", "last": "last"}
+record = st.tuples(
+    st.sampled_from(["U1", "U2", "U3"]), st.sampled_from("abc"), st.none() | st.integers(-99, 99), st.integers(0, 4)
+)
+
+
+@given(st.lists(record, min_size=1, max_size=60), st.integers(1, 60), st.booleans())
+def test_any_batching_of_a_log_agrees_with_pandas(records, size, timed):
+    frame = pl.DataFrame(records, {"u": pl.String, "p": pl.String, "v": pl.Float64, "t": pl.Int64}, orient="row")
+    # A small spread on a large mean, which raw sums of squares would lose.
+    frame = frame.with_columns(pl.col("v") + 1e9).select(["u", "p", "v", "t"][: 3 + timed])
+    batches = [table(**part.to_dict()) for part in frame.iter_slices(size)]
+    wide = widen(batches, Layout(("u",), "p", "v", "t" if timed else None, None), list(SUMMARIES)).frame
+    assert wide["u"].to_list() == frame["u"].unique(maintain_order=True).to_list()
+    log = frame.to_pandas().assign(v=lambda log: log.v - 1e9)
+    log = log.sort_values("t", kind="stable") if timed else log
+    for ours, theirs in SUMMARIES.items():
+        expected = log.groupby(["u", "p"]).v.agg(theirs).unstack().reindex(wide["u"].to_list())
+        for name in expected:
+            found = wide[name if ours == "mean" else f"{name} {ours}"].to_numpy() - 1e9 * (ours != "spread")
+            np.testing.assert_allclose(found, expected[name], atol=1e-5)
+
+
+def log_of(units=30, names=("unit", "parameter", "value")):
+    wide = pd.DataFrame(np.random.default_rng(0).normal([5, 220, 60], 1, (units, 3)), columns=["flow", "heat", "wet"])
+    wide.insert(0, names[0], [f"{number:05}" for number in range(1, units + 1)])
+    return pl.from_pandas(wide), pl.from_pandas(wide.melt(names[0], var_name=names[1], value_name=names[2]))
+
+
+def read(frame, folder):
+    frame.write_csv(path := folder / "data.csv")
+    return read_unit_table(str(path), ReadOptions())
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("unit", "parameter", "value"),
+        ("SerialNo", "TagName", "Reading"),
+        ("Seriennummer", "Merkmal", "Messwert"),
+        ("panel_id", "test", "result"),
+        ("a", "b", "c"),
+    ],
+)
+def test_a_log_is_recognised_and_its_ids_stay_text(names, tmp_path):
+    wide, log = log_of(names=names)
+    result = read(log.select(reversed(names)).sample(fraction=1, shuffle=True, seed=1), tmp_path)
+    assert result.frame.sort(names[0]).equals(wide)
+    assert result.with_role("unit") == names[0]
+
+
+def test_a_table_of_units_is_not_taken_for_a_log(tmp_path):
+    wide = log_of()[0].with_columns(sensor=pl.Series(["A", "B", "C"] * 10), value=pl.col("flow") * 2)
+    for frame in (wide, wide.select("unit", "sensor", "value"), wide.drop("unit").with_columns(lot=pl.lit("L1"))):
+        assert read(frame, tmp_path).frame.equals(read_table(str(tmp_path / "data.csv")).frame)
+
+
+def test_other_columns_describe_the_unit_or_the_parameter():
+    log = log_of()[1].with_columns(
+        lot=pl.col("unit").str.slice(3, 1),
+        uom=pl.col("parameter").replace({"flow": "l/min", "heat": "°C", "wet": "%"}),
+        usl=pl.col("parameter").replace_strict({"flow": 9, "heat": 230, "wet": 70}),
+        record=pl.int_range(pl.len()),
+    )
+    wide = step("long_to_wide", table(**log.to_dict()))
+    assert list(wide.columns) == ["unit", "lot", "flow", "heat", "wet"]
+    assert (wide.columns["heat"].unit, wide.columns["heat"].upper_limit) == ("°C", 230)
+    assert "differ between one unit's records: record" in said(wide)
+
+
+def test_stations_tell_apart_one_name_and_bring_their_tools():
+    log = table(
+        unit=["a", "a", "b", "b"] * 2,
+        station=["etch", "bake"] * 4,
+        tool=["E1", "B1", "E2", "B1"] * 2,
+        parameter=["temp"] * 4 + ["gas", "time"] * 2,
+        value=range(8),
+    )
+    wide = cells(step("long_to_wide", log))
+    assert (wide["etch temp"], wide["bake temp"], wide["gas"]) == ([0, 2], [1, 3], [4, 6])
+    assert wide["etch tool"] == ["E1", "E2"]
+
+
+def test_words_make_a_category_but_stray_text_is_missing():
+    log = table(
+        unit=[f"u{number}" for number in range(10)] * 2,
+        parameter=["tool"] * 10 + ["temp"] * 10,
+        value=["A", "B"] * 5 + ["ERR", *"123456789"],
+    )
+    wide = step("long_to_wide", log)
+    assert (cells(wide)["tool"], cells(wide)["temp"]) == (["A", "B"] * 5, [None, *range(1, 10)])
+    assert "1 value (ERR)" in said(wide)
+
+
+def test_only_parameters_that_are_usually_repeated_get_every_summary():
+    log = table(unit=[*"abcabcabca"], parameter=["trace"] * 6 + ["once"] * 4, value=range(10))
+    wide = cells(step("long_to_wide", log))
+    assert list(wide) == ["unit", "once", "trace", "trace spread", "trace min", "trace max", "trace last"]
+    assert wide["once"] == [7.5, 7, 8]
+
+
+def test_named_columns_overrule_the_guesses():
+    log = table(unit=["x", "x"], box=["b", "b"], kind=["k", "k"], value=[0, 0], v=[1, 2], t=minutes(1, 2), n=[2, 1])
+    settings = {"unit": ["box"], "parameter": "kind", "value": "v", "summaries": ["last"]}
+    assert step("long_to_wide", log, **settings).frame.select("box", "k last").row(0) == ("b", 2)
+    assert cells(step("long_to_wide", log, **settings, time="n"))["k last"] == [1]
+
+
+def test_wafers_that_are_numbered_within_lots_stay_apart():
+    log = table(lot=[*"AAAABBBB"], wafer=[1, 1, 2, 2] * 2, parameter=["p", "q"] * 4, value=range(8))
+    assert cells(step("long_to_wide", log))["p"] == [0, 2, 4, 6]
+
+
+def test_logs_that_cannot_be_widened(monkeypatch):
+    with pytest.raises(InputError, match="several units of measure"):
+        step("long_to_wide", table(serial=["a", "b"], parameter=["p", "p"], value=[1, 9], uom=["bar", "psi"]))
+    with pytest.raises(InputError, match="Name the log's"):
+        step("long_to_wide", table(x=[1.5], y=[2.5]))
+    monkeypatch.setattr(columns, "MAX_CELLS", 50)
+    with pytest.raises(InputError, match="past the limit"):
+        step("long_to_wide", table(**log_of()[1].to_dict()))
+
+
+def route(**changes):
+    records = {
+        "serial": ["b", "a", "a", "b", "a", "c"],
+        "step": ["bake", "bake", "coat", "coat", "coat", "coat"],
+        "tool": ["B2", "B1", "C1", "C2", "C9", "C1"],
+        "time_in": minutes(50, 20, 0, 5, 60, 90),
+        "time_out": minutes(58, 25, 10, 12, 70, 80),
+    }
+    return table(**{name: values for name, values in (records | changes).items() if values})
+
+
+def test_a_route_becomes_tools_waits_and_visits():
+    wide = step("route_history", route())
+    assert cells(wide) == {
+        "serial": ["a", "b", "c"],
+        "time": minutes(0, 5, 90),
+        "coat tool": ["C1", "C2", "C1"],
+        "coat duration": [10, 7, None],
+        "coat visits": [2, 1, 1],
+        "bake tool": ["B1", "B2", None],
+        "bake wait": [10, 38, None],
+        "bake duration": [5, 8, None],
+        "bake visits": [1, 1, 0],
+    }
+    assert [wide.columns[name].station_order for name in ("coat tool", "bake wait")] == [1, 2]
+    assert "run backwards in 1 record" in said(wide)
+
+
+def test_a_route_with_one_time_waits_from_entry_to_entry():
+    assert cells(step("route_history", route(time_out=None, tool=None)))["bake wait"] == [20, 45, None]
+
+
+def test_a_route_with_its_own_names():
+    plain, names = route(), {"unit": "u", "step": "s", "tool": "m", "time_in": "von", "time_out": "bis"}
+    renamed = table(**dict(zip(names.values(), plain.frame, strict=True)))
+    with pytest.raises(InputError, match="Name the route's"):
+        step("route_history", renamed)
+    wide = step("route_history", renamed, **names | {"unit": ["u"]}, times=True)
+    assert cells(wide)["bake out"] == minutes(25, 58, None)
+    expected = step("route_history", plain).frame.drop("serial")
+    assert wide.frame.select(expected.columns).equals(expected)
