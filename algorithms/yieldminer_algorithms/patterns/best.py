@@ -1,15 +1,12 @@
 """The best conjunctions by a score, exactly and in bounded memory; and SMP."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import ndtri
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
-from yieldminer_algorithms.patterns.counting import Bits, Sets
+from yieldminer_algorithms.patterns.counting import Bits, Hurdle, Sets
 from yieldminer_algorithms.patterns.search import Goal, limits_of
 
 Score = Callable[[Ints, Ints], Floats]
@@ -25,19 +22,6 @@ def quality(bits: Bits, size_weight: float = 0.5) -> Score:
     return lambda bad, good: (bad + good) ** size_weight * (bad / (bad + good) - overall)
 
 
-@dataclass(frozen=True)
-class Hurdle:
-    """The evidence that chance gives the best of all that were tried with probability `level` at most."""
-
-    level: float
-    items: int
-
-    def at(self, length: int) -> float:
-        """For a conjunction of this length. At 1, also for one item among the units that meet the others."""
-        tries = max(math.comb(self.items, length), self.items, 1)
-        return float(ndtri(min(self.level / tries, 0.5)) ** 2)
-
-
 class Best(Goal):
     """The `k` highest scores above zero among conjunctions within `limits` that clear the `hurdle`, if any.
 
@@ -50,10 +34,7 @@ class Best(Goal):
         self.found = Sets.join([])
 
     def offer(self, sets: Sets) -> Sets:
-        wanted = sets.take(sets.good <= self.limits[sets.bad])
-        if self._hurdle:
-            wanted = self._bits.earned(wanted, self.needed, self._hurdle.at(sets.items.shape[1]))
-        if len(wanted):
+        if len(wanted := self._bits.wanted(sets, self.limits, self._hurdle)):
             self._keep(Sets.join([self.found, wanted]))
         return sets
 

@@ -23,7 +23,7 @@ Cut = tuple[float, float]
 def conditions_of(dataset: Dataset, halvings: int) -> list[Condition]:
     """Measurements are cut at each end's half, quarter and so on, `halvings` times."""
     rows = sample_rows(len(dataset), max(2_000, min(200_000, SAMPLE_CELLS // len(dataset.parameters))))
-    is_bad, conditions = dataset.units.outcome.is_bad[rows], []
+    is_bad, conditions = dataset.units.outcome.is_bad[rows], list[Condition]()
     for parameter, values in zip(dataset.parameters, dataset.collect(rows=rows), strict=True):
         known = ~np.isnan(values)
         if not known.any():

@@ -1,10 +1,12 @@
 """Counts the bad and good units that meet conjunctions of items."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints, Words
 from yieldminer_algorithms.kernels import in_threads, kernel, popcount
@@ -43,6 +45,19 @@ class Sets:
         return cls(items, counts[0], counts[1])
 
 
+@dataclass(frozen=True)
+class Hurdle:
+    """The evidence that chance gives the best of all that were tried with probability `level` at most."""
+
+    level: float
+    items: int
+
+    def at(self, length: int) -> float:
+        """For a conjunction of this length. At 1, also for one item among the units that meet the others."""
+        tries = max(math.comb(self.items, length), self.items, 1)
+        return float(ndtri(min(self.level / tries, 0.5)) ** 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Bits:
     """Items by words: one bit per unit, the bad units' words first."""
@@ -72,13 +87,21 @@ class Bits:
         empty = (items < 0).all(axis=1)
         return Sets(items, np.where(empty, self.bad, counts[:, 0]), np.where(empty, self.good, counts[:, 1]))
 
-    def earned(self, sets: Sets, each: float, whole: float) -> Sets:
-        """Those with `whole` evidence, whose every item has `each` among the units that meet the others."""
-        sets = sets.take(_evidences(sets.bad, sets.good, *np.repeat([[self.bad], [self.good]], len(sets), 1)) >= whole)
-        for place in range(sets.items.shape[1]):
+    def wanted(self, sets: Sets, limits: Ints, hurdle: Hurdle | None = None) -> Sets:
+        """Of sets of equal length, those within `limits` that clear the hurdle as a whole and with every item."""
+        sets, length = sets.take(sets.good <= limits[sets.bad]), sets.items.shape[1]
+        if hurdle is None:
+            return sets
+        everyone = np.full(len(sets), self.bad), np.full(len(sets), self.good)
+        sets = sets.take(_evidences(sets.bad, sets.good, *everyone) >= hurdle.at(length))
+        for place in range(length):
             others = self.count(np.delete(sets.items, place, axis=1))
-            sets = sets.take(_evidences(sets.bad, sets.good, others.bad, others.good) >= each)
+            sets = sets.take(_evidences(sets.bad, sets.good, others.bad, others.good) >= hurdle.at(1))
         return sets
+
+    def newly_met(self, sets: Sets) -> Ints:
+        """For each conjunction, the bad units that meet it and none before it."""
+        return _newly_met(self.words, self.bad_words, self.bad, sets.items)
 
     def extend(self, sets: Sets, limits: Ints, needed: float) -> Sets:
         """Add one item to sets of equal length, in every way that leaves at most `limits[bad]` good units.
@@ -149,6 +172,21 @@ def _count(words: Words, bad_words: int, items: Ints, counts: Ints) -> None:
 
 
 @kernel
+def _newly_met(words: Words, bad_words: int, bad: int, items: Ints) -> Ints:
+    mask, left = np.empty(bad_words, dtype=np.uint64), ~np.zeros(bad_words, dtype=np.uint64)
+    counts = np.zeros(len(items), dtype=np.int64)
+    for row in range(len(items)):
+        _meet(words, items[row], mask)
+        for word in range(bad_words):
+            counts[row] += popcount(mask[word] & left[word])
+            left[word] &= ~mask[word]
+        bad -= counts[row]
+        if bad == 0:
+            break
+    return counts
+
+
+@kernel
 def _add_across(mask: Words, across: Words, start: int, stop: int, first: int, counts: Ints) -> None:
     """With items as the inner axis, a vector instruction serves several and needs no sum over its lanes."""
     whole = stop - (stop - start) % 4
@@ -204,7 +242,7 @@ def _extend(
         for j in range(len(bad)):
             bad[j], good[j] = 0, 0
         _meet(words, parents[parent], mask)
-        _add_across(mask, across, np.int64(0), bad_words, first, bad)
+        _add_across(mask, across, np.int64(0), bad_words, first, bad)  # type: ignore[arg-type]
         for j in range(len(bad)):
             most[j] = limits[np.uint64(bad[j])]
         if not _count_good(mask, words, across, bad_words, first, most, good):

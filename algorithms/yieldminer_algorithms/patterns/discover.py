@@ -7,9 +7,9 @@ import numpy as np
 from yieldminer_algorithms.arrays import Flags, Ints
 from yieldminer_algorithms.data import Dataset, Units
 from yieldminer_algorithms.intervals import Estimate, mean_of
-from yieldminer_algorithms.patterns.best import Best, Hurdle, SupMax, quality, sup_max
+from yieldminer_algorithms.patterns.best import Best, SupMax, quality, sup_max
 from yieldminer_algorithms.patterns.conditions import conditions_of
-from yieldminer_algorithms.patterns.counting import Bits, Sets
+from yieldminer_algorithms.patterns.counting import Bits, Hurdle, Sets
 from yieldminer_algorithms.patterns.packing import Packed, pack
 from yieldminer_algorithms.patterns.redundancy import Judge, Sieve
 from yieldminer_algorithms.patterns.result import Later, Method, Pattern, Patterns, Side

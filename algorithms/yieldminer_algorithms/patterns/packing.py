@@ -24,7 +24,7 @@ class Packed:
     """Conditions by words. A word holds units of one class."""
     word_class: Ints
     slot: Ints
-    """Each unit's bit. A unit that was left out points at one that is never set."""
+    """Each unit's bit."""
     sizes: Ints
     """Units per class."""
 
@@ -39,20 +39,22 @@ class Packed:
         size, after = int(self.sizes[label]), np.array([ends[name] for name in names], dtype=np.int64)
         return Bits(words, int(own.sum()), size, int(self.sizes.sum()) - size, after)
 
+    def meet(self, items: Ints) -> Words:
+        return np.asarray(np.bitwise_and.reduce(self.words[items[items >= 0]]))
+
+    def per_class(self, words: Words) -> Ints:
+        return np.bincount(self.word_class, np.bitwise_count(words), len(self.sizes)).astype(np.int64)
+
     def covers(self, items: Ints) -> Flags:
         """The units that meet a row of `Sets.items`."""
-        if not len(items := items[items >= 0]):
-            return self.slot >= 0
-        met = np.bitwise_and.reduce(self.words[items]).view(np.uint8)
-        return np.unpackbits(met, count=8 * len(met) + 1, bitorder="little").view(bool)[self.slot]
+        return np.unpackbits(self.meet(items).view(np.uint8), bitorder="little").view(bool)[self.slot]
 
     def rule(self, items: Ints) -> Rule:
         return Rule(tuple(self.conditions[item] for item in items if item >= 0))
 
 
 def pack(dataset: Dataset, conditions: Sequence[Condition], classes: Ints) -> Packed:
-    """Units of class -1 are left out."""
-    sizes = np.bincount(classes[classes >= 0], minlength=2)
+    sizes = np.bincount(classes, minlength=2)
     if len(conditions) * int(sizes.sum()) > MOST_BITS:
         raise InputError(
             f"{len(conditions):,} conditions on {sizes.sum():,} units are too many to search. "

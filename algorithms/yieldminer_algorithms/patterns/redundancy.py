@@ -6,8 +6,7 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Ints
 from yieldminer_algorithms.intervals import clustered_variance
-from yieldminer_algorithms.patterns.best import Hurdle
-from yieldminer_algorithms.patterns.counting import evidence
+from yieldminer_algorithms.patterns.counting import Hurdle, evidence
 from yieldminer_algorithms.patterns.packing import Packed
 
 _SAME = 0.5
@@ -26,8 +25,8 @@ class Judge:
     def stands_out(self, inside: Flags, among: Flags, needed: float) -> bool:
         """Whether, of the units `among`, those `inside` are bad more often, with the `needed` evidence."""
         inside = inside & among
-        units, bad, all_units, all_bad = map(
-            np.count_nonzero, (inside, inside & self.is_bad, among, among & self.is_bad)
+        units, bad, all_units, all_bad = (
+            int(np.count_nonzero(flags)) for flags in (inside, inside & self.is_bad, among, among & self.is_bad)
         )
         plain = evidence(bad, units - bad, all_bad, all_units - all_bad)
         if plain < needed or plain == 0:
@@ -39,7 +38,7 @@ class Judge:
     def idle(self, items: Ints) -> str | None:
         """The parameter of a condition that does not raise the scrap rate of the units that meet the others."""
         items, covered = items[items >= 0], self.packed.covers(items)
-        for item in items[::-1]:
+        for item in map(int, items[::-1]):
             if not self.stands_out(covered, self.packed.covers(items[items != item]), self.hurdle.at(1)):
                 return self.packed.conditions[item].parameter
         return None

@@ -41,7 +41,7 @@ class Halves:
         half = np.tile(np.arange(count) < (count + 1) // 2, (RESAMPLES, 1))
         return cls(period, np.random.default_rng(seed).permuted(half, axis=1).astype(np.float64))
 
-    def sums(self, per_period: Floats) -> Floats:
+    def sums(self, per_period: Floats | Ints) -> Floats:
         """Sums over the first axis: of all periods, and then of each half."""
         return np.tensordot(np.vstack([np.ones(self.members.shape[1]), self.members]), per_period, axes=1)
 

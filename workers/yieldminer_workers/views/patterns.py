@@ -12,6 +12,12 @@ def span(estimate: Estimate | None) -> str | None:
     return None if estimate is None else f"{estimate.low:.1%} to {estimate.high:.1%}"
 
 
+def cut_short(complete_length: int, max_length: int, advice: str) -> list[Part]:
+    tried = "single condition" if complete_length < 2 else f"combination of up to {complete_length}"
+    warning = f"The search was cut short: it tried every {tried}, but only some longer ones. {advice}"
+    return [Text(warning, "warning")] if complete_length < max_length else []
+
+
 def show_patterns(found: Patterns) -> list[Part]:
     what = "Bad" if found.bad_means else "Scrap"
     cells = [_cells(pattern, what) for pattern in found.patterns]
@@ -31,12 +37,7 @@ def show_patterns(found: Patterns) -> list[Part]:
     if not found.pruned:
         columns["Redundant"] = "text"
     parts: list[Part] = [Text(_summary(found)), Grid(columns, [[row[title] for title in columns] for row in cells])]
-    if found.complete_length < found.max_length:
-        tried = "single condition" if found.complete_length < 2 else f"combination of {found.complete_length}"
-        advice = "Connect a ranking, or raise min_count or effort."
-        parts.append(
-            Text(f"The search was cut short: it tried every {tried}, but only some longer ones. {advice}", "warning")
-        )
+    parts += cut_short(found.complete_length, found.max_length, "Connect a ranking, or raise min_count or effort.")
     if has_later:
         note = "'Later' is the last 30% of production. It shows whether a combination lasts, but it is no independent "
         parts.append(Text(note + "test, because those lots took part in the search.", "note"))

@@ -1,0 +1,1 @@
+"""Classification based on associations (CBA), and early detection with its rules."""

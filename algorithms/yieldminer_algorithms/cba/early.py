@@ -1,0 +1,114 @@
+"""How much of the final scrap can be told at each station.
+
+This is CBA for the scrap class alone, with the station as the first key of precedence: a unit that an earlier
+station has flagged is covered. An alarm costs money, so a rule must also stand out from chance.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Flags, Ints
+from yieldminer_algorithms.cba.candidates import Firsts, confidence, rule_limits
+from yieldminer_algorithms.cba.discretise import intervals_of
+from yieldminer_algorithms.cba.rule_list import EFFORT
+from yieldminer_algorithms.cba.trial import Catch, Trial, catch_of, split
+from yieldminer_algorithms.data import Dataset
+from yieldminer_algorithms.patterns.counting import Hurdle
+from yieldminer_algorithms.patterns.packing import pack
+from yieldminer_algorithms.patterns.redundancy import Judge
+from yieldminer_algorithms.patterns.search import search
+from yieldminer_algorithms.rules import Rule
+from yieldminer_algorithms.selection.information import information_gain
+
+_BEST_SO_FAR = 4
+_CUTS_TRIED = 20
+"""The search for a measurement's best cut is charged as this many independent conditions."""
+
+
+@dataclass(frozen=True)
+class EarlyOptions:
+    """The `early_detection` node documents each."""
+
+    min_ratio: float = 2.0
+    max_length: int = 3
+    max_parameters: int = 100
+    significance: float = 0.05
+    earlier_share: float = 0.7
+
+
+@dataclass(frozen=True)
+class Alarm:
+    rule: Rule
+    units: int
+    """Later units that it flags and no rule before it does."""
+    bad: int
+
+
+@dataclass(frozen=True)
+class Station:
+    name: str
+    alarms: list[Alarm]
+    catch: Catch
+    """On the later lots, by its rules and those of the stations before it."""
+
+
+@dataclass(frozen=True)
+class EarlyDetection:
+    stations: list[Station] = field(default_factory=list)
+    """In line order. Empty if the order is unknown, or the lots cannot be split."""
+    trial: Trial | None = None
+    placed: int = 0
+    """Parameters whose place in the line is known."""
+    unplaced: int = 0
+
+
+def detect_early(dataset: Dataset, options: EarlyOptions) -> EarlyDetection:
+    placed = [parameter for parameter in dataset.parameters if parameter.station_order is not None]
+    counts = len(placed), len(dataset.parameters) - len(placed)
+    if not placed or (parts := split(dataset.units, options.earlier_share)) is None:
+        return EarlyDetection([], None, *counts)
+    (earlier, trial), is_bad = parts, dataset.units.outcome.is_bad
+    orders, stages = np.unique([parameter.station_order or 0 for parameter in placed], return_inverse=True)
+    if len(placed) < len(dataset.parameters):
+        dataset = dataset.select([dataset.index[parameter.name] for parameter in placed])
+    rules = _learn(dataset.take(np.flatnonzero(earlier)), is_bad[earlier], stages, options)
+    stations, flagged = list[Station](), earlier.copy()
+    for stage, order in enumerate(orders):
+        alarms = []
+        for rule in rules.get(stage, []):
+            new = rule.covers(dataset) & ~flagged
+            alarms.append(Alarm(rule, int(new.sum()), int(is_bad[new].sum())))
+            flagged |= new
+        names = sorted({placed[column].station or f"Station {order}" for column in np.flatnonzero(stages == stage)})
+        catch = stations[-1].catch if stations and not alarms else catch_of(flagged, dataset.units, ~earlier)
+        stations.append(Station(", ".join(names), alarms, catch))
+    return EarlyDetection(stations, trial, *counts)
+
+
+def _learn(dataset: Dataset, is_bad: Flags, stages: Ints, options: EarlyOptions) -> dict[int, list[Rule]]:
+    classes = is_bad.astype(np.int64)
+    screened = dataset.select(_screen(dataset, stages, options.max_parameters))
+    packed = pack(screened, intervals_of(screened, classes, insist=True), classes)
+    bits, hurdle = packed.against(1), Hurdle(options.significance, _CUTS_TRIED * len(dataset.parameters))
+    weight, least = bits.bad / bits.good, options.min_ratio / (1 + options.min_ratio)
+    item_stages = stages[[dataset.index[condition.parameter] for condition in packed.conditions]]
+    goal = Firsts(bits, rule_limits(bits, 1, 0, least, weight), item_stages, hurdle)
+    search(bits, goal, options.max_length, EFFORT)
+    judge, left = Judge(packed, is_bad, dataset.units.lot, hurdle), np.ones(len(dataset), dtype=bool)
+    rules: dict[int, list[Rule]] = {}
+    for items, stage in zip(goal.found.items, goal.stages(goal.found).tolist(), strict=True):
+        covered, rule = packed.covers(items), packed.rule(items)
+        good, bad = np.bincount(classes[covered & left], minlength=2)
+        worthwhile = bad and confidence(bad, good, is_bad[left].sum() / max((left & ~is_bad).sum(), 1)) >= least
+        if worthwhile and judge.stands_out(covered, left, hurdle.at(len(rule.conditions))) and not judge.idle(items):
+            rules.setdefault(stage, []).append(rule)
+            left &= ~covered
+    return rules
+
+
+def _screen(dataset: Dataset, stages: Ints, most: int) -> Ints:
+    """The best parameters of the line, and the best few up to each station, which later ones must not crowd out."""
+    ranked = np.array([dataset.index[name] for name in information_gain(dataset).names])
+    firsts = [ranked[stages[ranked] <= stage][: min(_BEST_SO_FAR, most)] for stage in np.unique(stages)]
+    return np.unique(np.concatenate([ranked[:most], *firsts]))

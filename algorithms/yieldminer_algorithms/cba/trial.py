@@ -1,0 +1,75 @@
+"""Rules that are learnt on the earlier lots and tried on the later ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Flags
+from yieldminer_algorithms.cba.rule_list import CbaOptions, RuleList, learn
+from yieldminer_algorithms.data import Dataset, Units
+from yieldminer_algorithms.intervals import Estimate, mean_of
+from yieldminer_algorithms.rules.space import bad_in_words
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The later lots."""
+
+    units: int
+    bad: int
+    lots: int
+    shuffled: bool
+    """The production order is unknown, so they are a random part."""
+    bad_means: str | None
+    """For a numeric target, the units that count as bad."""
+
+
+@dataclass(frozen=True)
+class Catch:
+    """The shares of bad and of good units that are flagged."""
+
+    caught: Estimate
+    false_alarms: Estimate
+
+    @property
+    def holds(self) -> bool:
+        return self.caught.low > self.false_alarms.value
+
+
+@dataclass(frozen=True)
+class CbaResult:
+    model: RuleList
+    max_length: int
+    trial: Trial | None
+    """None if the lots cannot be split. The model is then learnt, and `catch` measured, on all units."""
+    catch: Catch
+    reached: list[tuple[int, int]]
+    """The good and bad units of the trial that each decision takes."""
+
+
+def split(units: Units, earlier_share: float) -> tuple[Flags, Trial] | None:
+    """The earlier units, and the rest; None unless both parts have good and bad units."""
+    earlier, outcome = units.earlier(earlier_share), units.outcome
+    if len(np.unique(2 * earlier + outcome.is_bad)) < 4:
+        return None
+    words = bad_in_words(outcome) if outcome.kind == "number" else None
+    counts = int((~earlier).sum()), int(outcome.is_bad[~earlier].sum()), len(np.unique(units.lot[~earlier]))
+    return earlier, Trial(*counts, units.clock_kind == "none", words)
+
+
+def catch_of(flagged: Flags, units: Units, among: Flags) -> Catch:
+    is_bad = units.outcome.is_bad
+    return Catch(*(mean_of(flagged[rows] * 1.0, units.lot[rows]) for rows in (among & is_bad, among & ~is_bad)))
+
+
+def try_cba(dataset: Dataset, options: CbaOptions, earlier_share: float = 0.7) -> CbaResult:
+    is_bad, everyone = dataset.units.outcome.is_bad, np.ones(len(dataset), dtype=bool)
+    earlier, trial = split(dataset.units, earlier_share) or (everyone, None)
+    tried = ~earlier if trial else everyone
+    model = learn(dataset.take(np.flatnonzero(earlier)), is_bad[earlier].astype(np.int64), options)
+    used = sorted({dataset.index[name] for decision in model.decisions for name in decision.rule.parameters})
+    places = model.reached([dataset.parameters[column] for column in used], dataset.collect(used))
+    flagged = np.array([decision.label == 1 for decision in model.decisions])[places]
+    counts = np.bincount((2 * places + is_bad)[tried], minlength=2 * len(model.decisions)).reshape(-1, 2)
+    reached = [(good, bad) for good, bad in counts.tolist()]
+    return CbaResult(model, options.max_length, trial, catch_of(flagged, dataset.units, tried), reached)
