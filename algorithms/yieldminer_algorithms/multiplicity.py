@@ -4,6 +4,8 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Floats
 
+LEVEL = 0.05
+
 
 def holm(p_values: Floats) -> Floats:
     """Calling those at or below a level findings holds the chance of any false one to that level."""

@@ -8,8 +8,9 @@ import numpy as np
 from yieldminer_algorithms.data import Dataset, Units
 from yieldminer_algorithms.data.profile import profile_of
 from yieldminer_algorithms.intervals import Estimate
+from yieldminer_algorithms.multiplicity import LEVEL
 from yieldminer_algorithms.regression.held_out import held_out_fit
-from yieldminer_algorithms.regression.inference import LEVEL, Tested, effects_of_all, effects_of_chosen
+from yieldminer_algorithms.regression.inference import Tested, effects_of_all, effects_of_chosen
 from yieldminer_algorithms.regression.lasso import lasso
 from yieldminer_algorithms.regression.model import Model
 from yieldminer_algorithms.regression.options import Method, Options
@@ -66,7 +67,7 @@ def fit(dataset: Dataset, method: Method, per: Per, options: Options) -> Fitted:
         held_out = held_out_fit(study, model)
 
     def source(term: int) -> Source:
-        return Source.of(dataset, study.terms, term) if sources is None else sources[study.terms.column[term]]
+        return Source(*study.terms.source(dataset, term)) if sources is None else sources[study.terms.column[term]]
 
     slopes = model.slopes(len(study.terms))
     result = replace(

@@ -45,7 +45,7 @@ class _Effects(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self._terms, self._fill = study.terms[order], whole.training.mean[order]
         self._level = float(whole.intercepts[model.best]) + study.target_origin
         self.result_, self.effects_ = fitted.result, fitted.result.effects
-        self.terms_ = [Source.of(dataset, study.terms, term).label for term in order]
+        self.terms_ = [Source(*study.terms.source(dataset, term)).label for term in order]
         self.coef_ = model.slopes(len(order))[order]
         self.intercept_ = self._level - float(self.coef_ @ self._terms.origin)
         self.alpha_, self.alphas_, self.mse_path_ = fitted.result.penalty, model.penalties, model.errors.T

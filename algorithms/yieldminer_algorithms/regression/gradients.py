@@ -7,9 +7,9 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data import Block
+from yieldminer_algorithms.data.terms import Terms
 from yieldminer_algorithms.kernels import in_threads, summing_kernel
 from yieldminer_algorithms.regression.study import Study, Training
-from yieldminer_algorithms.regression.terms import Terms
 
 _ROWS, _TERMS = 2_048, 96
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.data import Block
+from yieldminer_algorithms.data.terms import Terms
 from yieldminer_algorithms.intervals import mean_of
 from yieldminer_algorithms.regression.model import Model, best_step
 from yieldminer_algorithms.regression.result import Band, HeldOut
 from yieldminer_algorithms.regression.study import OUTCOME, Study
-from yieldminer_algorithms.regression.terms import Terms
 
 
 def held_out_fit(study: Study, model: Model) -> HeldOut:

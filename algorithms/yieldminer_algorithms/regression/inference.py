@@ -13,12 +13,11 @@ from scipy.special import stdtrit
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.intervals import Estimate
-from yieldminer_algorithms.multiplicity import holm
+from yieldminer_algorithms.multiplicity import LEVEL, holm
 from yieldminer_algorithms.regression.grams import Request, grams
 from yieldminer_algorithms.regression.refit import refit, refit_request
 from yieldminer_algorithms.regression.study import Study
 
-LEVEL = 0.05
 NEAR_COPY = 0.95
 """Terms that correlate at least this much would split the halves' votes, so one stands for the others."""
 
@@ -75,7 +74,7 @@ def _estimate(study: Study, leader: dict[int, int], shares: dict[int, float], p_
     fit = refit(grams(study, [refit_request(study, terms, study.everything)])[0], len(terms))
     p_values = holm(fit.p_values) if p_values is None else p_values
     # Any term could have been the one reported, so the intervals hold for all of them at once.
-    candidates = max(np.count_nonzero(study.whole.weight), 1)
+    candidates = max(int(np.count_nonzero(study.whole.weight)), 1)
     margins = -stdtrit(fit.freedom, LEVEL / 2 / candidates) * fit.errors
     tested = []
     for place in np.lexsort((terms, -np.abs(fit.slopes) / fit.errors, p_values)):

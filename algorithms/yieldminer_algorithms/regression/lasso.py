@@ -59,7 +59,7 @@ class _Validation:
 def _choice(half: Training, options: Options) -> Search:
     largest = float(np.abs(half.score).max()) or 1.0
     path = Path(half, largest * np.geomspace(0.9, 1e-3, 50), max(96, 4 * options.effects), options.tolerance)
-    by_chance = -ndtri(min(_CHANCE_TERMS / max(np.count_nonzero(half.weight), 1), 0.3) / 2)
+    by_chance = -ndtri(min(_CHANCE_TERMS / max(int(np.count_nonzero(half.weight)), 1), 0.3) / 2)
 
     def is_enough() -> bool:
         noise = np.sqrt(path.residual_variance / half.size)

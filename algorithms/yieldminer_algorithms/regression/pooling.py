@@ -6,10 +6,10 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Ints
 from yieldminer_algorithms.data import Dataset, Labels, MemoryBlocks, Outcome, Parameter, Units
+from yieldminer_algorithms.data.terms import centred_terms
 from yieldminer_algorithms.errors import InputError
 from yieldminer_algorithms.regression.result import Per, Statistic, term_label
 from yieldminer_algorithms.regression.sums import sums_by
-from yieldminer_algorithms.regression.terms import Terms, terms_of
 
 _DAY = 86_400
 
@@ -22,11 +22,6 @@ class Source:
     level: str | None
     statistic: Statistic = "value"
 
-    @classmethod
-    def of(cls, dataset: Dataset, terms: Terms, term: int) -> "Source":
-        parameter = dataset.parameters[terms.column[term]]
-        return cls(parameter, parameter.levels[terms.level[term]] if parameter.levels else None)
-
     @property
     def label(self) -> str:
         return term_label(self.parameter.name, self.level, self.statistic)
@@ -34,7 +29,7 @@ class Source:
 
 def pooled(dataset: Dataset, per: Per) -> tuple[Dataset, list[Source]]:
     """The pooled dataset, and the source of each of its parameters. Pass/fail becomes the yield rate."""
-    units, terms = dataset.units, terms_of(dataset)
+    units, terms = dataset.units, centred_terms(dataset)
     group = _groups(units, per)
     sums = sums_by(dataset, terms, group, np.empty((0, len(dataset))))
     with np.errstate(all="ignore"):  # No reading gives no mean, and a single one no variance.
@@ -43,7 +38,7 @@ def pooled(dataset: Dataset, per: Per) -> tuple[Dataset, list[Source]]:
         variances = np.where(scatter > 1e-12 * sums.squares, scatter, 0) / np.where(sums.count > 1, sums.count - 1, 0)
     measured = np.flatnonzero(terms.level < 0)
     values = np.vstack([means + terms.origin[:, None], variances[measured]])
-    sources = [replace(Source.of(dataset, terms, term), statistic="mean") for term in range(len(terms))]
+    sources = [Source(*terms.source(dataset, term), "mean") for term in range(len(terms))]
     sources += [replace(sources[term], statistic="variance") for term in measured]
     parameters = [Parameter(source.label) for source in sources]
     return Dataset(parameters, _pooled_units(units, group), MemoryBlocks.split(values)), sources

@@ -6,8 +6,8 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.data import Dataset, Units
+from yieldminer_algorithms.data.terms import centred_terms
 from yieldminer_algorithms.regression.sums import sums_by
-from yieldminer_algorithms.regression.terms import terms_of
 
 PERIODS = 60
 MAX_PRODUCTS = 30
@@ -43,7 +43,7 @@ def strongest(strength: Floats, most: int) -> Ints:
 
 class Study:
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, self.terms = dataset, terms_of(dataset)
+        self.dataset, self.terms = dataset, centred_terms(dataset)
         self.period = dataset.units.periods(PERIODS)
         self.sizes = np.bincount(self.period)
         self.everything = np.ones(len(self.sizes), dtype=bool)
@@ -84,7 +84,7 @@ class Study:
         """
         plain, sums, sizes = self.training(periods, ADJUSTED), self._sums, self.sizes[periods]
         usable = np.flatnonzero(plain.weight)
-        cells, mean = np.ix_(usable, periods), plain.mean[usable, None]
+        cells, mean = (usable[:, None], np.flatnonzero(periods)), plain.mean[usable, None]
         level = self._target_sums[ADJUSTED, periods].sum() / plain.size
         shares = sums.products[ADJUSTED][cells] - mean * sums.targets[ADJUSTED][cells]
         shares -= level * (sums.total[cells] - mean * sums.count[cells])

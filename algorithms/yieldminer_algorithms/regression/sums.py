@@ -6,8 +6,8 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data import Block, Dataset
+from yieldminer_algorithms.data.terms import Terms
 from yieldminer_algorithms.kernels import in_threads, summing_kernel
-from yieldminer_algorithms.regression.terms import Terms
 
 _TILE_CELLS = 65_536
 

@@ -48,11 +48,10 @@ def _headline(result: Regression) -> str:
     when = f"for {first.label} than for its other values"
     if not _is_level(first):
         when = f"as {first.label} goes from {_range(first)}"
-    count = "1 effect" if len(established) == 1 else f"{len(established)} effects"
-    return (
-        f"{count} on {response} {'is' if len(established) == 1 else 'are'} established. "
-        f"{'It' if len(established) == 1 else 'Most of all, it'} is {size} {'higher' if change > 0 else 'lower'} {when}."
-    )
+    said = f"{response} is {size} {'higher' if change > 0 else 'lower'} {when}"
+    if len(established) == 1:
+        return f"One effect is established: {said}."
+    return f"{len(established)} effects are established. The largest: {said}."
 
 
 def _is_level(effect: Effect) -> bool:

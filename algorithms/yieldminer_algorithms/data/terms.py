@@ -1,4 +1,4 @@
-"""Parameters as the columns of a linear model: a measurement as it is, a category as one 0/1 column per level."""
+"""Parameters as numbers that can be averaged: a measurement as it is, a category as one 0/1 term per level."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from yieldminer_algorithms.arrays import Floats, Ints
-from yieldminer_algorithms.data import Block, Dataset, add
+from yieldminer_algorithms.data import Block, Dataset, Parameter, add
 from yieldminer_algorithms.data.profile import profile_of
 from yieldminer_algorithms.kernels import kernel
 
@@ -33,6 +33,11 @@ class Terms:
     def __getitem__(self, chosen: Ints | slice) -> "Terms":
         return Terms(self.column[chosen], self.level[chosen], self.origin[chosen])
 
+    def source(self, dataset: Dataset, term: int) -> tuple[Parameter, str | None]:
+        """A term's parameter and, for a category, its level."""
+        parameter = dataset.parameters[self.column[term]]
+        return parameter, parameter.levels[self.level[term]] if parameter.levels else None
+
     def read(self, values: Floats, rows: Ints, fill: Floats | None = None, out: Floats | None = None) -> Floats:
         """Terms by `rows` of a block's values, less their origins. A gap becomes `fill`, or stays NaN."""
         out = np.empty((len(self), len(rows))) if out is None else out
@@ -52,20 +57,28 @@ class Terms:
 
 
 def terms_of(dataset: Dataset) -> Terms:
+    """With origins of zero."""
     levels = [np.array([-1])] * len(dataset.parameters)
-    for column in np.flatnonzero(dataset.is_category):
+    for column in np.flatnonzero(dataset.is_category).tolist():
         levels[column] = _levels(dataset, column)
     by_name = np.argsort(dataset.name_rank)
     columns = np.repeat(by_name, [len(levels[column]) for column in by_name])
     level = np.concatenate([levels[column] for column in by_name])
+    return Terms(columns, level, np.zeros(len(level)))
+
+
+def centred_terms(dataset: Dataset) -> Terms:
+    """For a linear model: measurements are taken about their medians, and one of two levels says all."""
+    terms = terms_of(dataset)
+    terms = terms[np.flatnonzero((terms.level != 0) | (np.bincount(terms.column)[terms.column] != 2))]
     medians = np.nan_to_num(profile_of(dataset).quantiles(np.array([0.5]))[:, 0])
-    return Terms(columns, level, np.where(level < 0, medians[columns], 0.0))
+    return replace(terms, origin=np.where(terms.level < 0, medians[terms.column], 0.0))
 
 
 def _levels(dataset: Dataset, column: int) -> Ints:
     count = len(dataset.parameters[column].levels or ())
     if count <= MAX_LEVELS:
-        return np.array([1]) if count == 2 else np.arange(max(count, 1))
+        return np.arange(max(count, 1))
 
     def tally(block: Block) -> Ints:
         return np.bincount(block.values[~np.isnan(block.values)].astype(np.int64), minlength=count)

@@ -1,0 +1,1 @@
+"""The data cube: yield and measurements by any levels of any dimensions."""
