@@ -93,7 +93,10 @@ def test_standardising_agrees_with_scikit_learn(method, scaler):
 
 
 def test_a_column_with_no_spread_is_left_alone():
-    assert cells(step("standardise", table(x=[0.1] * 3, y=[1, 2, 3]), columns=["x"])) == {"x": [0.1] * 3, "y": [1, 2, 3]}
+    assert cells(step("standardise", table(x=[0.1] * 3, y=[1, 2, 3]), columns=["x"])) == {
+        "x": [0.1] * 3,
+        "y": [1, 2, 3],
+    }
 
 
 def test_stacking_matches_columns_by_name():

@@ -94,7 +94,12 @@ records = st.tuples(st.sampled_from("AB"), st.integers(0, 60))
 units = st.lists(st.tuples(st.sampled_from("ABC"), st.none() | st.integers(0, 60), st.integers(0, 9)), min_size=1)
 
 
-@given(units, st.lists(records, min_size=1, unique=True), st.sampled_from(["backward", "forward", "nearest"]), st.booleans())
+@given(
+    units,
+    st.lists(records, min_size=1, unique=True),
+    st.sampled_from(["backward", "forward", "nearest"]),
+    st.booleans(),
+)
 def test_a_time_join_agrees_with_a_scan(units, readings, direction, spans):
     def scan(room, start, length):
         if start is None:
@@ -114,7 +119,11 @@ def test_a_time_join_agrees_with_a_scan(units, readings, direction, spans):
         "join_by_time",
         table(room=rooms, start=minutes(*starts), end=minutes(*ends)),
         table(place=places, at=minutes(*times), humidity=times),
-        **{"time": "start", "other_time": "at", "on": ["room"], "other_on": ["place"], "tolerance": 5},
+        time="start",
+        other_time="at",
+        on=["room"],
+        other_on=["place"],
+        tolerance=5,
         direction=direction,
         until="end" if spans else None,
     )

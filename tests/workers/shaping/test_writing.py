@@ -34,7 +34,8 @@ def query(path, statement):
 
 @pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.TSV", "\t"), ("a.parquet", None)])
 def test_files_read_back_the_same(name, separator, tmp_path):
-    assert write(ROWS, path := tmp_path / name).rows == 2
+    path = tmp_path / name
+    assert write(ROWS, path).rows == 2
     back = pl.read_csv(path, separator=separator, schema=ROWS.frame.schema) if separator else pl.read_parquet(path)
     assert back.equals(ROWS.frame)
 

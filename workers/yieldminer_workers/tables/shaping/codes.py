@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from yieldminer_algorithms.arrays import Ints
+from yieldminer_algorithms.kernels import kernel
 from yieldminer_workers.tables.shaping.keys import as_text
 
 Key = tuple[str | None, ...]
@@ -31,13 +32,12 @@ class Codes:
         local = _local_codes(parts[0])
         for part in parts[1:]:
             local = _local_codes(local.cast(pl.Int64) * 2**32 + _local_codes(part))
-        firsts, places = local.arg_unique(), local.to_numpy()
+        places = local.to_numpy()
+        firsts = _firsts(places, count := int(places.max(initial=0)) + 1)
         keys = zip(*(self._spelled(part.gather(firsts)) for part in parts), strict=True)
         known = self._known
-        lookup = np.empty(int(places.max(initial=0)) + 1, np.int64)
-        lookup[places[firsts.to_numpy()]] = [
-            -1 if key[-1] is None else known.setdefault(key, len(known)) for key in keys
-        ]
+        lookup = np.empty(count, np.int64)
+        lookup[places[firsts]] = [-1 if key[-1] is None else known.setdefault(key, len(known)) for key in keys]
         return lookup.take(places)
 
     def _spelled(self, series: pl.Series) -> list[str | None]:
@@ -46,11 +46,22 @@ class Codes:
         return series.cast(pl.String).str.strip_chars().replace("", None).to_list()
 
 
+@kernel
+def _firsts(codes: Ints, count: int) -> Ints:
+    """Where each code first appears, in that order."""
+    seen, firsts, found = np.zeros(count, np.bool_), np.empty(count, np.int64), 0
+    for place, code in enumerate(codes):
+        if not seen[code]:
+            seen[code], firsts[found] = True, place
+            found += 1
+    return firsts[:found]
+
+
 def _local_codes(series: pl.Series) -> pl.Series:
     """Small whole numbers that are equal where the values are. They hold for this batch only."""
-    if series.dtype == pl.String:
-        series = series.cast(pl.Categorical(pl.Categories.random()))
-    if series.dtype in (pl.Categorical, pl.Enum):
-        return (series.to_physical().cast(pl.UInt32) + 1).fill_null(0)
+    if series.dtype in (pl.String, pl.Categorical, pl.Enum):
+        text = pl.first().cast(pl.Categorical(pl.Categories.random())) if series.dtype == pl.String else pl.first()
+        codes = (text.to_physical().cast(pl.UInt32) + 1).fill_null(0)
+        return series.to_frame().lazy().select(codes).collect(engine="streaming").to_series()
     distinct = series.unique()
     return series.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))

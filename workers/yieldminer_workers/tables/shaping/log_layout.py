@@ -15,7 +15,7 @@ Summary = Literal["mean", "spread", "min", "max", "last"]
 MAX_LOG_COLUMNS = 40
 """A table with more columns is taken as a log only on request."""
 
-_SAMPLE = 300_000
+_STRETCHES, _STRETCH = 4, 50_000
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,13 @@ def numbers_of(series: pl.Series) -> pl.Series:
 def find_layout(
     table: Table, unit: list[str], parameter: str | None, value: str | None, time: str | None, *, certain: bool
 ) -> Layout | None:
-    """The layout of a log, from its first rows. Unless it is `certain` to be one, None where that is in doubt."""
+    """The layout of a log, from a sample of its rows. Unless it is `certain` to be one, None where that is in doubt."""
     certain = certain or bool(parameter or value)
     if not certain and not (3 <= table.frame.width <= MAX_LOG_COLUMNS and table.frame.height):
         return None
     unit = [table.need(name) for name in unit]
     parameter, value, time = (name and table.need(name) for name in (parameter, value, time))
-    frame = table.frame
+    frame = _sample(table.frame)
     free = [name for name in frame.columns if name not in (*unit, parameter, value, time)]
     time = time or next((name for name in free if table.columns[name].type == "time"), None)
     free = [name for name in free if table.columns[name].type != "time"]
@@ -56,7 +56,8 @@ def find_layout(
     codes = [name for name in codes if name != parameter]
     station = next(iter(named(names.STATION, codes)), None)
     codes = [name for name in codes if name != station]
-    unit = unit or (_unit_columns(frame, codes, parameter) if parameter else [])
+    if parameter and not unit:
+        unit = _with_lot(table.frame, _unit_column(frame, codes, parameter), codes, parameter)
     if unit and parameter and value:
         if len({*unit, parameter, value}) < len(unit) + 2:
             raise InputError("The unit, the parameter and the value must be different columns.")
@@ -68,13 +69,20 @@ def find_layout(
     return None
 
 
+def _sample(frame: pl.DataFrame) -> pl.DataFrame:
+    """Stretches, and not single rows, so that a unit's records stay together."""
+    if frame.height <= _STRETCHES * _STRETCH:
+        return frame
+    return pl.concat([frame.slice(frame.height // _STRETCHES * place, _STRETCH) for place in range(_STRETCHES)])
+
+
 def _is_measurement(series: pl.Series) -> bool:
-    return series.dtype.is_float() and bool((series.head(_SAMPLE) % 1 != 0).any())
+    return series.dtype.is_float() and bool((series % 1 != 0).any())
 
 
 def _value_column(frame: pl.DataFrame, free: list[str]) -> str | None:
     for name in named(names.VALUE, free) + named(names.MAYBE_VALUE, free):
-        sample = frame[name].head(_SAMPLE).drop_nulls()
+        sample = frame[name].drop_nulls()
         if numbers_of(sample).count() > len(sample) / 4 and not _is_limit(name):
             return name
     measured = [name for name in free if _is_measurement(frame[name])]
@@ -97,8 +105,7 @@ def _parameter_column(frame: pl.DataFrame, codes: list[str], value: str | None) 
 
 def _sets_the_scale(frame: pl.DataFrame, parameter: str, value: str) -> bool:
     """Whether values differ far more between parameters than within one, as those of different quantities do."""
-    sample = frame.head(_SAMPLE)
-    ranks = pl.DataFrame({"group": sample[parameter], "rank": numbers_of(sample[value]).rank()}).drop_nulls()
+    ranks = pl.DataFrame({"group": frame[parameter], "rank": numbers_of(frame[value]).rank()}).drop_nulls()
     groups = ranks["group"].n_unique()
     if frame[parameter].dtype.is_numeric() or not 3 <= groups <= ranks.height / 5:
         return False
@@ -106,33 +113,35 @@ def _sets_the_scale(frame: pl.DataFrame, parameter: str, value: str) -> bool:
     return bool(ranks.select((rank - rank.mean().over("group")).var() < 0.2 * rank.var()).item())
 
 
-def depends_on(frame: pl.DataFrame, name: str, *keys: str) -> bool:
+def _depends_on(frame: pl.DataFrame, name: str, *keys: str) -> bool:
     """Whether the keys decide a column's value."""
-    known = frame[[*keys, name]].head(_SAMPLE).drop_nulls()
+    known = frame[[*keys, name]].drop_nulls()
     return known.n_unique() == known[list(keys)].n_unique()
 
 
-def _unit_columns(frame: pl.DataFrame, codes: list[str], parameter: str) -> list[str]:
+def _unit_column(frame: pl.DataFrame, codes: list[str], parameter: str) -> str | None:
     several = frame[parameter].n_unique() > 1
 
     def could_be(name: str) -> bool:
         """Neither a record number nor a unit of measure, which the parameter decides."""
-        distinct = frame[name].n_unique()
-        measure = (
-            bool(named(names.MEASURE, [name])) and frame[[parameter, name]].n_unique() == frame[parameter].n_unique()
-        )
-        return not measure and (distinct < frame.height or not several)
+        if named(names.MEASURE, [name]) and _depends_on(frame, name, parameter):
+            return False
+        return not several or frame[name].n_unique() < frame.height or bool(named(names.UNIT, [name]))
 
     candidates, lots = [name for name in codes if could_be(name)], named(names.LOT, codes)
     others = [name for name in candidates if name not in lots and not named(names.TOOL, [name])]
     found = named(names.UNIT, candidates) or named(names.ANY_ID, others) or (others if len(others) == 1 else [])
-    if not found:
-        return lots[:1]
-    unit = max(found, key=lambda name: frame[name].n_unique())
-    # Wafer 7 of one lot is not wafer 7 of the next.
-    for lot in lots[:1]:
-        cells = frame[[lot, unit, parameter]].drop_nulls()
-        if cells.n_unique() > 1.3 * cells[[unit, parameter]].n_unique():
+    return max(found or lots[:1], key=lambda name: frame[name].n_unique(), default=None)
+
+
+def _with_lot(frame: pl.DataFrame, unit: str | None, codes: list[str], parameter: str) -> list[str]:
+    """Wafer 7 of one lot is not wafer 7 of the next: a parameter is read for that number again in every lot."""
+    if unit is None:
+        return []
+    for lot in named(names.LOT, [name for name in codes if name != unit])[:1]:
+        read = frame[[lot, unit]].filter(frame[parameter] == frame[parameter].drop_nulls().head(1).max())
+        read = read.drop_nulls().unique(maintain_order=True)
+        if read.height and read.height - read[unit].n_unique() > (read[lot] != read[lot][0]).sum() / 4:
             return [lot, unit]
     return [unit]
 
@@ -143,12 +152,12 @@ def _is_log(frame: pl.DataFrame, layout: Layout) -> bool:
     rest = [name for name in frame.columns if name not in (*unit, parameter, layout.value)]
     keys = [parameter, *filter(None, [layout.station])]
     measured = [name for name in rest if _is_measurement(frame[name])]
-    loose = [name for name in measured if not depends_on(frame, name, *unit) and not depends_on(frame, name, *keys)]
+    loose = [name for name in measured if not _depends_on(frame, name, *unit) and not _depends_on(frame, name, *keys)]
     by_name = bool(named(names.PARAMETER, [parameter])), bool(named(names.VALUE, [layout.value]))
     units, cells = frame[unit].n_unique(), frame[[*unit, parameter]].n_unique()
     if cells < 1.5 * units:
-        # A log that is sorted by parameter may start with a long run of one.
-        return all(by_name) and frame[parameter].n_unique() <= 2 and frame.height >= _SAMPLE and not measured
+        # A log that is sorted by parameter may show each unit only once in a sample.
+        return all(by_name) and frame.height >= _STRETCHES * _STRETCH and not measured
     if all(by_name):
         return len(loose) <= 1
     hinted = any(by_name) or bool(

@@ -11,7 +11,7 @@ import polars as pl
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.kernels import kernel
-from yieldminer_workers.tables.shaping.columns import check_size
+from yieldminer_workers.tables.shaping.columns import MAX_CELLS, check_size
 
 
 @kernel
@@ -33,8 +33,10 @@ class _Grid:
         """Fill the empty cells, and mark the records whose cell was taken."""
         height, width = self.cells.shape
         if shape[0] > height or shape[1] > width:
+            # Doubling copies least, but a large grid cannot afford that much spare room.
+            growth = 2 if self.cells.size < MAX_CELLS / 8 else 1.25
             rows, columns = (
-                have if need <= have else max(need, have * 4 // 3)
+                have if need <= have else max(need, int(have * growth))
                 for need, have in zip(shape, (height, width), strict=True)
             )
             # An odd width keeps one unit's cells out of the same few cache sets.
@@ -95,6 +97,10 @@ class Readings:
             # Merging only once the newer parts outweigh the oldest keeps the total work linear.
             if sum(part.height for part in self._later) > 2 * self._later[0].height:
                 self._later = [_merged(self._later)]
+
+    def repeated(self) -> int:
+        """About how many cells were read more than once."""
+        return sum(part.height for part in self._later)
 
     def finish(self) -> tuple[Floats, pl.DataFrame]:
         """The grid of first readings, which may have spare cells, and every `Summary` of the cells read again."""

@@ -16,18 +16,22 @@ from yieldminer_workers.tables.shaping.columns import Made, check_size, rescaled
 from yieldminer_workers.tables.shaping.keys import number_as_text
 from yieldminer_workers.tables.shaping.log_extras import Facts
 from yieldminer_workers.tables.shaping.log_layout import Layout, Summary, numbers_of
-from yieldminer_workers.tables.shaping.names import counted, quoted
+from yieldminer_workers.tables.shaping.names import LOT, counted, named, quoted
 from yieldminer_workers.tables.shaping.readings import Readings
 from yieldminer_workers.tables.table import Column, Schema, Table, type_of
 
 MAX_PARAMETERS = 100_000
+
+_SLICE = 2_000_000
 
 
 def widen(batches: Iterable[Table], layout: Layout, summaries: Sequence[Summary] = ()) -> Table:
     """Without `summaries`, a parameter that most units have several readings of gets all; any other, its mean."""
     log = _Log(layout, list(dict.fromkeys(summaries)))
     for batch in batches:
-        log.add(batch)
+        # Slices keep the working arrays small, whatever the size of a batch.
+        for start in range(0, max(1, batch.frame.height), _SLICE):
+            log.add(replace(batch, frame=batch.frame.slice(start, _SLICE)))
     return log.table()
 
 
@@ -139,6 +143,11 @@ class _Log:
         for name, facts in self.facts.items():
             if (conflicts := facts["unit"].conflicts()) is not None:
                 yield name, facts["unit"].first(units), self.known[name]
+            elif named(LOT, [name]) and self.readings.repeated() > len(units) / 2:
+                raise InputError(
+                    f"The same {quoted(self.layout.unit)} is read in several lots ('{name}'). If its numbers start "
+                    "again in every lot, name both columns as the unit in a 'long_to_wide' step; if not, drop the lot."
+                )
             elif name == self.layout.station:
                 continue
             elif "visit" in facts and (conflicts := facts["visit"].conflicts()) is not None:
