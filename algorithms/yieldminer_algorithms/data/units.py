@@ -60,6 +60,8 @@ class Units:
     """`none`: the file's order tells nothing, and the clock is a seeded shuffle."""
     product: Labels | None = None
     defect: Labels | None = None
+    lots_inferred: bool = False
+    """The lots have no names, and were found from jumps in the parameters."""
 
     @classmethod
     def of(
@@ -76,7 +78,7 @@ class Units:
         count = len(outcome.values)
         if clock is None or np.isnan(clock).all():
             clock_kind = "none" if _sorted_by(outcome) else "row"
-            clock = 1.0 + (np.random.default_rng(0).permutation(count) if clock_kind == "none" else np.arange(count))
+            clock = 1.0 + (_shuffled(count, lots) if clock_kind == "none" else np.arange(count))
         clock = _fill_clock(clock, lots)
         rank = np.argsort(np.argsort(clock, kind="stable"))
         runs = rank // max(1, min(RUN_LENGTH, count // 40))
@@ -127,6 +129,7 @@ class Units:
             self.clock_kind,
             self.product and self.product.take(rows),
             self.defect and self.defect.take(rows),
+            self.lots_inferred,
         )
 
 
@@ -145,6 +148,12 @@ def _sorted_by(outcome: Outcome) -> bool:
     shares = np.bincount(outcome.values.astype(np.int64)) / len(outcome.values)
     expected = len(steps) * (1 - (shares**2).sum())
     return bool(np.count_nonzero(steps) <= max(len(shares) - 1, min(expected / 5, 2), min(expected / 25, 12)))
+
+
+def _shuffled(count: int, lots: Labels | None) -> Ints:
+    """Lots stay together, in the order of their names, which is the best hint of time that is left."""
+    chance = np.random.default_rng(0).permutation(count)
+    return chance if lots is None else np.argsort(np.lexsort((chance, lots.codes)))
 
 
 def _fill_clock(clock: Floats, lots: Labels | None) -> Floats:

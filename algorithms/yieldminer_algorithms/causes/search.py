@@ -1,0 +1,139 @@
+"""The search for causes: find the best rule, set its units aside, and repeat until none is established."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Flags
+from yieldminer_algorithms.causes.between import LEAST_LOTS, BetweenLots
+from yieldminer_algorithms.causes.budget import Budget
+from yieldminer_algorithms.causes.ladders import PERIOD, Ladder
+from yieldminer_algorithms.causes.question import Question, questions
+from yieldminer_algorithms.causes.screen import Beam, Screen, Sketch
+from yieldminer_algorithms.causes.strata import Strata
+from yieldminer_algorithms.causes.trial import Draft, Judge, Trial, Verdict
+from yieldminer_algorithms.causes.within import WithinLots
+from yieldminer_algorithms.data import Dataset
+from yieldminer_algorithms.data.lots import with_lots
+
+MOST_RULES = 20
+
+
+@dataclass(frozen=True)
+class Options:
+    alpha: float = 0.05
+    """The chance of stating any false cause."""
+    max_conditions: int = 3
+
+
+@dataclass(frozen=True)
+class Findings:
+    established: list[Verdict]
+    """In the order found."""
+    left: list[Question]
+    """Each question, without the units that were set aside."""
+    unproven: list[Verdict]
+    """The best rules among those units."""
+
+
+class Search:
+    """Everything about a dataset that the outcome does not change, kept for repeated searches."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.screen = Screen(dataset)
+        self.strata = Strata.of(dataset.units)
+        self._ladders: dict[int, Ladder] = {}
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Search":
+        return dataset.shared("search", lambda: cls(with_lots(dataset)))
+
+    def run(self, options: Options, kept: Flags | None = None) -> Findings:
+        """Search all units, or only those `kept`."""
+        findings, covered = Findings([], [], []), np.zeros(len(self.dataset), dtype=bool)
+        for group in questions(self.dataset.units, kept):
+            while len(findings.established) < MOST_RULES:
+                asked = [question.without(covered) for question in group]
+                best, unproven = self._round(asked, findings.established, options)
+                if best is None:
+                    findings.left.extend(asked)
+                    findings.unproven.extend(unproven)
+                    break
+                findings.established.append(best)
+                covered = covered | best.cover
+        return findings
+
+    def drafts(self, sketches: Sequence[Sketch]) -> list[Draft]:
+        items, dataset = self.screen.items, self.dataset
+        new = sorted({int(items.column[item]) for sketch in sketches for item in sketch} - self._ladders.keys())
+        for column, values in zip(new, dataset.collect(new) if new else (), strict=True):
+            self._ladders[column] = Ladder.of(column, "category" if dataset.is_category[column] else "number", values)
+
+        def part(item: int) -> tuple[Ladder, Flags]:
+            ladder = self._ladders[int(items.column[item])]
+            return ladder, items.condition(item, dataset.parameters).holds(
+                ladder.values, dataset.parameters[ladder.column]
+            )
+
+        return [[part(item) for item in sketch] for sketch in sketches]
+
+    def trial(self, judge: Judge, found: Sequence[Verdict], options: Options) -> Trial:
+        pool = np.ones(len(self.dataset.parameters), dtype=bool) if isinstance(judge, WithinLots) else self.is_clumped
+        named = {column for verdict in found for column in verdict.columns}
+        budget = Budget(judge.name, judge.question.budget, pool, self.dataset.is_category, named)
+        return Trial(judge, budget, options.alpha)
+
+    def between(self, question: Question) -> BetweenLots | None:
+        """None if there is nothing to compare between lots, or too few of them."""
+        units = self.dataset.units
+        if not self.is_clumped.any() or np.count_nonzero(np.bincount(units.lot[question.kept])) < LEAST_LOTS:
+            return None
+        return BetweenLots(question, units)
+
+    @cached_property
+    def is_clumped(self) -> Flags:
+        return np.isin(np.arange(len(self.dataset.parameters)), self.screen.items.column[self.screen.clumped])
+
+    @cached_property
+    def _clock(self) -> Ladder | None:
+        units = self.dataset.units
+        clock = Ladder.of(PERIOD, "period", units.clock)
+        return clock if units.clock_kind != "none" and len(clock.cuts) else None
+
+    def _round(
+        self, asked: list[Question], found: list[Verdict], options: Options
+    ) -> tuple[Verdict | None, list[Verdict]]:
+        unproven: list[Verdict] = []
+        searches = [self._stages(question, found, options) for question in asked if question.answerable]
+        for stage in zip(*searches, strict=True):
+            tried = [(trial, verdict) for trial, drafts in stage if trial for verdict in trial.verdicts(drafts)]
+            if established := [verdict for trial, verdict in tried if trial.establishes(verdict)]:
+                return min(established, key=lambda verdict: verdict.log_p), []
+            unproven += [verdict for _, verdict in tried]
+        return None, unproven
+
+    def _stages(
+        self, question: Question, found: list[Verdict], options: Options
+    ) -> Iterator[tuple[Trial | None, list[Draft]]]:
+        """Cheap searches come first; a later one runs only when those before it establish nothing."""
+        screen, longest, clock = self.screen, options.max_conditions, self._clock
+        within = WithinLots(question, self.strata)
+        trial, beam = self.trial(within, found, options), Beam(screen, within)
+        drafts = self.drafts(beam.grown(longest))
+        if clock is not None:
+            drafts += [[(clock, question.kept), *level] for level in self.drafts(beam.singles(screen.is_level))]
+        yield trial, drafts
+
+        if (between := self.between(question)) is None:
+            yield None, []
+        else:
+            drafts = self.drafts(between.propose(screen, longest))
+            if clock is not None:
+                for level, rungs in between.propose_periods(screen, clock):
+                    drafts.append([*self.drafts([(level,)])[0], (clock, rungs[clock.rungs])])
+            yield self.trial(between, found, options), drafts
+
+        yield trial, self.drafts(beam.all_pairs(longest)) if longest > 1 else []

@@ -1,0 +1,57 @@
+"""Groups of units that share their fate, and so are compared only with each other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Floats, Ints
+from yieldminer_algorithms.data import Units
+from yieldminer_algorithms.data.units import RUN_LENGTH
+
+_MOST_UNITS = 40
+_PLACES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    order: Ints
+    """Row ids by stratum, and in production order within each."""
+    stratum: Ints
+    """A lot's units of one product; a large lot is cut into consecutive parts."""
+    place: Ints
+    """Where a unit stands in its lot: 0 for the first, and then by sixths."""
+    stretch: Ints
+    """A few consecutive units of a stratum, whose scrap may be one event."""
+
+    @classmethod
+    def of(cls, units: Units) -> "Strata":
+        lot, count = units.lot, len(units)
+        place, size = _place_in(lot, units.order)
+        places = np.where(place == 0, 0, 1 + place * _PLACES // size)
+        if units.lot_names is None and units.lot_count * RUN_LENGTH > 1.5 * count and not units.lots_inferred:
+            # The short runs of a small table would waste its few bad units.
+            lot, places = units.periods(max(count // RUN_LENGTH, 1)), np.ones(count, dtype=np.int64)
+        if units.product is not None:
+            lot = lot * (len(units.product.names) + 1) + units.product.codes + 1
+        group = np.unique(lot, return_inverse=True)[1]
+        stratum = _cut(group, units.order, _MOST_UNITS)
+        stretch = _cut(stratum, units.order, max(1, min(_MOST_UNITS, count // 40)))
+        return cls(units.order[np.argsort(stratum[units.order], kind="stable")], stratum, places, stretch)
+
+
+def means_by(groups: Ints, values: Floats, weights: Floats) -> Floats:
+    """For each unit, its group's total of `values` over its group's total of `weights`."""
+    return (np.bincount(groups, values) / np.maximum(np.bincount(groups, weights), 1e-12))[groups]
+
+
+def _place_in(group: Ints, order: Ints) -> tuple[Ints, Ints]:
+    """Each unit's place in its group, from 0, and its group's size."""
+    sizes, place = np.bincount(group), np.empty(len(group), dtype=np.int64)
+    place[order[np.argsort(group[order], kind="stable")]] = np.arange(len(group))
+    return place - (np.cumsum(sizes) - sizes)[group], sizes[group]
+
+
+def _cut(group: Ints, order: Ints, most: int) -> Ints:
+    place, size = _place_in(group, order)
+    parts = -(-np.bincount(group) // most)
+    return np.asarray((np.cumsum(parts) - parts)[group] + place * parts[group] // size)

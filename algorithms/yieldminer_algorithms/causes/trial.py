@@ -1,0 +1,129 @@
+"""Turns sketches into rules on the fine grid, and decides whether one is established."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from yieldminer_algorithms.arrays import Flags
+from yieldminer_algorithms.causes.between import BetweenLots
+from yieldminer_algorithms.causes.budget import Budget
+from yieldminer_algorithms.causes.ladders import PERIOD, Ladder, Term
+from yieldminer_algorithms.causes.within import Baseline, WithinLots
+
+Judge = WithinLots | BetweenLots
+Draft = list[tuple[Ladder, Flags]]
+"""A rule's columns, each with the units that its first guess at a condition covers."""
+Terms = tuple[Term, ...]
+
+_TESTED = 4
+_HOPELESS = -6.0
+_ALONE_Z = 3.1
+_ALONE_EFFECT = 0.25
+
+
+def cover_of(covers: Sequence[Flags], count: int) -> Flags:
+    return np.logical_and.reduce(covers) if covers else np.ones(count, dtype=bool)
+
+
+def others(terms: Terms, term: Term) -> Flags:
+    """The units that meet the rule's other conditions."""
+    return cover_of([other.cover for other in terms if other is not term], len(term.cover))
+
+
+def refine(judge: Baseline | BetweenLots, draft: Draft) -> tuple[Terms, float]:
+    """Choose each column's condition in turn, given the others. Also gives the rule's gain."""
+    covers, terms, gain = [cover for _, cover in draft], {}, 0.0
+    for turn in range(2 * len(draft) - 1):
+        place = turn % len(draft)
+        ladder, among = draft[place][0], cover_of(covers[:place] + covers[place + 1 :], len(covers[0]))
+        terms[place], gain = ladder.best(judge.gains(ladder, among))
+        covers[place] = terms[place].cover
+    return tuple(terms.values()), gain
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    judge: Judge
+    terms: Terms
+    cost: float
+
+    @cached_property
+    def cover(self) -> Flags:
+        return cover_of([term.cover for term in self.terms], 0)
+
+    @cached_property
+    def conditions(self) -> Terms:
+        return tuple(term for term in self.terms if term.ladder.column != PERIOD)
+
+    @cached_property
+    def columns(self) -> frozenset[int]:
+        return frozenset(term.ladder.column for term in self.conditions)
+
+    @cached_property
+    def z(self) -> float:
+        return self.judge.z(self.cover, next((t.cover for t in self.terms if t.ladder.column == PERIOD), None))
+
+    @cached_property
+    def log_p(self) -> float:
+        """Adjusted, and not yet capped at 0."""
+        return float(log_ndtr(-self.z)) + self.cost
+
+    @cached_property
+    def is_steady(self) -> bool:
+        return self.judge.is_steady(self.cover)
+
+
+@dataclass(frozen=True)
+class Trial:
+    judge: Judge
+    budget: Budget
+    alpha: float
+
+    def establishes(self, verdict: Verdict) -> bool:
+        return verdict.log_p <= math.log(self.alpha) and verdict.is_steady
+
+    def verdicts(self, drafts: list[Draft]) -> list[Verdict]:
+        """The most promising drafts, tested, and each cut down to the conditions that earn their place."""
+        ranked = sorted((self._refined(draft) for draft in drafts), key=lambda pair: -pair[0])
+        verdicts = sorted((v for merit, v in ranked[:_TESTED] if merit > _HOPELESS), key=lambda v: v.log_p)
+        settled = []
+        for verdict in verdicts:
+            settled.append(self._simplest(verdict) if verdict.log_p < 0 else verdict)
+            if settled[-1].log_p <= verdict.log_p and self.establishes(settled[-1]):
+                break
+        return settled
+
+    def _refined(self, draft: Draft) -> tuple[float, Verdict]:
+        terms, gain = refine(self.judge, draft)
+        cost = self.budget.of_rule(terms)
+        return gain - cost, Verdict(self.judge, terms, cost)
+
+    def _simplest(self, verdict: Verdict) -> Verdict:
+        if len(verdict.conditions) == 1:
+            return verdict
+        earned = {
+            term: log_ndtr(-self.judge.z_among(term.cover, others(verdict.terms, term)))
+            + self.budget.of_condition(term)
+            for term in verdict.terms
+        }
+        for term in sorted(earned, key=lambda term: -earned[term]):
+            shorter = self._refined([(other.ladder, other.cover) for other in verdict.terms if other is not term])[1]
+            if earned[term] > math.log(self.alpha) or self._stands_alone(shorter, verdict.cover):
+                return self._simplest(shorter)
+        return verdict
+
+    def _stands_alone(self, shorter: Verdict, longer: Flags) -> bool:
+        """Where two causes merely add up, their overlap is not a third."""
+        if not self.establishes(shorter):
+            return False
+        question = self.judge.question
+        groups = [question.badness[question.kept & group] for group in (longer, shorter.cover & ~longer)]
+        rest = question.badness[question.kept & ~longer & ~shorter.cover]
+        if not all(map(len, [*groups, rest])):
+            return False
+        together, alone = (group.mean() - rest.mean() for group in groups)
+        return bool(alone >= _ALONE_EFFECT * together and self.judge.z_among(shorter.cover, ~longer) >= _ALONE_Z)
