@@ -1,4 +1,4 @@
-"""The conditions that CBA's rules are made of: Fayyad and Irani's intervals, levels, and gaps."""
+"""The conditions that CBA's rules are made of: Fayyad and Irani's intervals, levels, and telling gaps."""
 
 import math
 from itertools import pairwise
@@ -31,7 +31,7 @@ def intervals_of(dataset: Dataset, classes: Ints, insist: bool = False) -> list[
             conditions += [one_of(parameter, (code,)) for code in sorted(commonest.tolist())]
         elif cuts := mdl_cuts(values, classes[known], insist):
             conditions += [within(parameter, *ends) for ends in pairwise([None, *cuts, None])]
-        if 0 < len(values) < len(known):
+        if not known.all() and mdl_cuts(known * 1.0, classes):
             conditions.append(Condition(parameter.name, "missing"))
     return conditions
 

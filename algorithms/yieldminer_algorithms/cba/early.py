@@ -1,7 +1,8 @@
 """How much of the final scrap can be told at each station.
 
 This is CBA for the scrap class alone, with the station as the first key of precedence: a unit that an earlier
-station has flagged is covered. An alarm costs money, so a rule must also stand out from chance.
+station has flagged is covered. An alarm costs money, so a rule must also stand out from chance, and of two
+versions of a rule the one that explains more comes first rather than the narrower and surer one.
 """
 
 from dataclasses import dataclass, field
@@ -9,21 +10,23 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Ints
-from yieldminer_algorithms.cba.candidates import Firsts, confidence, rule_limits
+from yieldminer_algorithms.cba.candidates import Firsts, Keys, confidence, rule_limits
 from yieldminer_algorithms.cba.discretise import intervals_of
 from yieldminer_algorithms.cba.rule_list import EFFORT
 from yieldminer_algorithms.cba.trial import Catch, Trial, catch_of, split
 from yieldminer_algorithms.data import Dataset
-from yieldminer_algorithms.patterns.counting import Hurdle
+from yieldminer_algorithms.patterns.best import quality
+from yieldminer_algorithms.patterns.conditions import conditions_of
+from yieldminer_algorithms.patterns.counting import Hurdle, Sets
 from yieldminer_algorithms.patterns.packing import pack
 from yieldminer_algorithms.patterns.redundancy import Judge
+from yieldminer_algorithms.patterns.scouting import scout
 from yieldminer_algorithms.patterns.search import search
 from yieldminer_algorithms.rules import Rule
 from yieldminer_algorithms.selection.information import information_gain
 
-_BEST_SO_FAR = 4
-_CUTS_TRIED = 20
-"""The search for a measurement's best cut is charged as this many independent conditions."""
+_BEST_SO_FAR = 2
+_HALVINGS = 4
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class EarlyOptions:
 
     min_ratio: float = 2.0
     max_length: int = 3
-    max_parameters: int = 100
+    max_parameters: int = 30
     significance: float = 0.05
     earlier_share: float = 0.7
 
@@ -88,16 +91,23 @@ def detect_early(dataset: Dataset, options: EarlyOptions) -> EarlyDetection:
 
 def _learn(dataset: Dataset, is_bad: Flags, stages: Ints, options: EarlyOptions) -> dict[int, list[Rule]]:
     classes = is_bad.astype(np.int64)
-    screened = dataset.select(_screen(dataset, stages, options.max_parameters))
-    packed = pack(screened, intervals_of(screened, classes, insist=True), classes)
-    bits, hurdle = packed.against(1), Hurdle(options.significance, _CUTS_TRIED * len(dataset.parameters))
-    weight, least = bits.bad / bits.good, options.min_ratio / (1 + options.min_ratio)
-    item_stages = stages[[dataset.index[condition.parameter] for condition in packed.conditions]]
-    goal = Firsts(bits, rule_limits(bits, 1, 0, least, weight), item_stages, hurdle)
+    screened = dataset.select(_screen(dataset, is_bad, stages, options.max_parameters))
+    # A parameter that matters only with another has no cut of its own, so its tails are tried as well.
+    conditions = dict.fromkeys(intervals_of(screened, classes) + conditions_of(screened, _HALVINGS))
+    packed = pack(screened, sorted(conditions, key=lambda condition: condition.parameter), classes)
+    bits = packed.against(1)
+    hurdle = Hurdle(options.significance, len(conditions) * len(dataset.parameters) // len(screened.parameters))
+    least, score = options.min_ratio / (1 + options.min_ratio), quality(bits)
+    item_stages = np.append(stages[[dataset.index[condition.parameter] for condition in packed.conditions]], 0)
+
+    def precedence(sets: Sets) -> Keys:
+        return -score(sets.bad, sets.good), item_stages[sets.items].max(axis=1)
+
+    goal = Firsts(bits, rule_limits(bits, 1, 0, least, bits.bad / bits.good), precedence, hurdle)
     search(bits, goal, options.max_length, EFFORT)
-    judge, left = Judge(packed, is_bad, dataset.units.lot, hurdle), np.ones(len(dataset), dtype=bool)
+    judge, left = Judge(packed, is_bad, dataset.units, hurdle), np.ones(len(dataset), dtype=bool)
     rules: dict[int, list[Rule]] = {}
-    for items, stage in zip(goal.found.items, goal.stages(goal.found).tolist(), strict=True):
+    for items, stage in zip(goal.found.items, precedence(goal.found)[-1].tolist(), strict=True):
         covered, rule = packed.covers(items), packed.rule(items)
         good, bad = np.bincount(classes[covered & left], minlength=2)
         worthwhile = bad and confidence(bad, good, is_bad[left].sum() / max((left & ~is_bad).sum(), 1)) >= least
@@ -107,8 +117,9 @@ def _learn(dataset: Dataset, is_bad: Flags, stages: Ints, options: EarlyOptions)
     return rules
 
 
-def _screen(dataset: Dataset, stages: Ints, most: int) -> Ints:
-    """The best parameters of the line, and the best few up to each station, which later ones must not crowd out."""
+def _screen(dataset: Dataset, is_bad: Flags, stages: Ints, most: int) -> Ints:
+    """The best parameters in pairs and alone, and the best up to each station, which later ones must not crowd out."""
     ranked = np.array([dataset.index[name] for name in information_gain(dataset).names])
-    firsts = [ranked[stages[ranked] <= stage][: min(_BEST_SO_FAR, most)] for stage in np.unique(stages)]
-    return np.unique(np.concatenate([ranked[:most], *firsts]))
+    paired = scout(dataset, is_bad, ranked)[: 2 * most // 3] if len(ranked) > most else []
+    firsts = [ranked[stages[ranked] <= stage][:_BEST_SO_FAR] for stage in np.unique(stages)]
+    return np.unique(np.concatenate([list(dict.fromkeys([*paired, *ranked]))[:most], *firsts]))

@@ -87,13 +87,16 @@ class Bits:
         empty = (items < 0).all(axis=1)
         return Sets(items, np.where(empty, self.bad, counts[:, 0]), np.where(empty, self.good, counts[:, 1]))
 
+    def evidence(self, bad: Ints, good: Ints) -> Floats:
+        """Against all the other units."""
+        return _evidences(bad, good, np.full(len(bad), self.bad), np.full(len(bad), self.good))
+
     def wanted(self, sets: Sets, limits: Ints, hurdle: Hurdle | None = None) -> Sets:
         """Of sets of equal length, those within `limits` that clear the hurdle as a whole and with every item."""
         sets, length = sets.take(sets.good <= limits[sets.bad]), sets.items.shape[1]
         if hurdle is None:
             return sets
-        everyone = np.full(len(sets), self.bad), np.full(len(sets), self.good)
-        sets = sets.take(_evidences(sets.bad, sets.good, *everyone) >= hurdle.at(length))
+        sets = sets.take(self.evidence(sets.bad, sets.good) >= hurdle.at(length))
         for place in range(length):
             others = self.count(np.delete(sets.items, place, axis=1))
             sets = sets.take(_evidences(sets.bad, sets.good, others.bad, others.good) >= hurdle.at(1))

@@ -1,5 +1,6 @@
 """From a dataset to the combinations that set its scrap apart."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +41,9 @@ class Options:
     effort: float = 20.0
 
 
-def find_patterns(dataset: Dataset, options: Options) -> Patterns:
+def find_patterns(dataset: Dataset, options: Options, columns: Sequence[int] | None = None) -> Patterns:
+    """Searches all parameters, or only `columns`. Those were picked from all, so chance is reckoned over all."""
+    width, dataset = len(dataset.parameters), dataset if columns is None else dataset.select(columns)
     outcome = dataset.units.outcome
     wanted = outcome.is_bad ^ (options.side == "good")
     patterns, complete, full = [], options.max_length, False
@@ -48,7 +51,8 @@ def find_patterns(dataset: Dataset, options: Options) -> Patterns:
         packed = pack(dataset, conditions_of(dataset, options.halvings), wanted.astype(np.int64))
         packed = _strongest_first(packed, options.min_count)
         bits = packed.against(1)
-        judge = Judge(packed, wanted, dataset.units.lot, Hurdle(options.significance, len(packed.conditions)))
+        hurdle = Hurdle(options.significance, len(packed.conditions) * width // len(dataset.parameters))
+        judge = Judge(packed, wanted, dataset.units, hurdle)
         most = options.k * (_CANDIDATES_EACH if options.prune else 1)
         sets, complete = _search(bits, most, judge.hurdle if options.prune else None, options)
         patterns = _described(dataset, judge, bits, sets, options)

@@ -53,6 +53,12 @@ class Packed:
         return Rule(tuple(self.conditions[item] for item in items if item >= 0))
 
 
+def slots_of(classes: Ints | Flags, count: int) -> Ints:
+    """The rows of each class in turn, filled up with -1 to whole words."""
+    members = [np.flatnonzero(classes == label) for label in range(count)]
+    return np.concatenate([part for rows in members for part in (rows, np.full(-len(rows) % 64, -1))])
+
+
 def pack(dataset: Dataset, conditions: Sequence[Condition], classes: Ints) -> Packed:
     sizes = np.bincount(classes, minlength=2)
     if len(conditions) * int(sizes.sum()) > MOST_BITS:
@@ -66,8 +72,7 @@ def pack(dataset: Dataset, conditions: Sequence[Condition], classes: Ints) -> Pa
     items = Items(column, np.array([_TESTS[condition.test] for condition in conditions], dtype=np.int64), low, high)
 
     def pack_block(block: Block) -> list[tuple[Words, Ints]]:
-        members = [np.flatnonzero(classes[block.rows] == label) for label in range(len(sizes))]
-        slots = np.concatenate([part for rows in members for part in (rows, np.full(-len(rows) % 64, -1))])
+        slots = slots_of(classes[block.rows], len(sizes))
         words = items.pack(block.values, slots)
         for item, condition in enumerate(conditions):
             if condition.test == "levels":

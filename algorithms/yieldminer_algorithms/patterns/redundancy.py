@@ -1,26 +1,33 @@
 """Which rules add nothing to a shorter or a better one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Ints
+from yieldminer_algorithms.data import Units
 from yieldminer_algorithms.intervals import clustered_variance
 from yieldminer_algorithms.patterns.counting import Hurdle, evidence
 from yieldminer_algorithms.patterns.packing import Packed
 
+_PERIODS = 20
 _SAME = 0.5
 """Rules that share a parameter and more than this part of the smaller one's scrap are versions of one rule."""
 
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """Weighs rules on the units, allowing for those of a lot sharing their fate."""
+    """Weighs rules on the units, allowing for those of a lot, or of a stretch of drift, sharing their fate."""
 
     packed: Packed
     is_bad: Flags
-    lots: Ints
+    units: Units
     hurdle: Hurdle
+
+    @cached_property
+    def _clusters(self) -> list[Ints]:
+        return [self.units.lot, self.units.periods(_PERIODS)]
 
     def stands_out(self, inside: Flags, among: Flags, needed: float) -> bool:
         """Whether, of the units `among`, those `inside` are bad more often, with the `needed` evidence."""
@@ -31,8 +38,10 @@ class Judge:
         plain = evidence(bad, units - bad, all_bad, all_units - all_bad)
         if plain < needed or plain == 0:
             return False
-        influence = (inside[among] - units / all_units) * (self.is_bad[among] - all_bad / all_units)
-        variance, _ = clustered_variance(influence, self.lots[among])
+        side = inside[among]
+        fitted = np.where(side, bad / units, (all_bad - bad) / (all_units - units))
+        influence = (side - units / all_units) * (self.is_bad[among] - fitted)
+        variance = max(clustered_variance(influence, cluster[among])[0] for cluster in self._clusters)
         return bool(plain * (influence**2).sum() >= needed * variance)
 
     def idle(self, items: Ints) -> str | None:

@@ -73,18 +73,25 @@ class ReliefF(_Selector):
     """Keeps the `k` parameters that best tell near units apart, so it sees those that matter only together.
 
     `n_probes` units are compared with their `n_neighbors` nearest of each class; None takes every row.
+    The weights are the textbook's unless `adjusted`, which removes their bias towards categories.
     """
 
     def __init__(
-        self, k: int = 10, n_neighbors: int = 10, n_probes: int | None = PROBES, random_state: int = 0
+        self,
+        k: int = 10,
+        n_neighbors: int = 10,
+        n_probes: int | None = PROBES,
+        adjusted: bool = False,
+        random_state: int = 0,
     ) -> None:
         self.k = k
         self.n_neighbors = n_neighbors
         self.n_probes = n_probes
+        self.adjusted = adjusted
         self.random_state = random_state
 
     def _rank(self, dataset: Dataset) -> Ranking:
-        return relieff(dataset, self.k, self.n_neighbors, self.n_probes, self.random_state)
+        return relieff(dataset, self.k, self.n_neighbors, self.n_probes, self.random_state, self.adjusted)
 
 
 class EnsembleSelector(_Selector):

@@ -26,9 +26,15 @@ def mrmr(dataset: Dataset, k: int | None = None, bins: int = 10, seed: int = 0) 
     unpicked, overlap, penalty = np.ones(len(cuts.sizes), dtype=bool), *np.zeros((2, len(cuts.sizes)))
     # A column that tells nothing overlaps with nothing, and would otherwise beat every weak one.
     useless = np.where(relevance[0] > 0, 0, np.inf)
+    # By chance alone a column with few values overlaps less, and would win every late round. Charge the difference.
+    seen = coded.fold(lambda block: _joint(cuts, block, np.zeros_like(block[0]), 1), add)
+    used = np.add.reduceat(seen[:, 0] > 0, _starts(cuts)[:-1], dtype=np.int64)
+    coarser = np.maximum(min(used.max(), bins) - used, 0) / (2 * len(dataset))
     for _ in range(k):
         if picks:
-            overlap += _mutual_information(cuts, coded, picks[-1], len(dataset))
+            overlap += _mutual_information(cuts, coded, picks[-1], len(dataset)) + coarser * (
+                min(used[picks[-1]], bins) - 1
+            )
             penalty[unpicked] = overlap[unpicked] / len(picks)
         order = best_first(dataset, relevance[0] - penalty - useless)
         picks.append(int(order[unpicked[order]][0]))

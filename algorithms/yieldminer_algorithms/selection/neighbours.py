@@ -70,11 +70,12 @@ class Scaling:
         return Points(block.rows, exact, rounded, categories)
 
 
-def nearest(probes: Points, block: Points, classes: Ints, class_count: int, k: int) -> Neighbours:
-    """Each probe's neighbours in one block. A gap counts as the median; ties go to the lower row id."""
-    shape = (len(probes.rows), class_count, k)
+def nearest(probes: Points, block: Points, classes: Ints, groups: Ints, k: int) -> Neighbours:
+    """Each probe's neighbours in one block, outside its own group. A gap counts as the median; ties go by row id."""
+    shape = (len(probes.rows), int(classes.max()) + 1, k)
     distances, ids = np.full(shape, np.inf, dtype=np.float32), np.full(shape, -1)
     measured, block_classes = block.exact.shape[1] - len(block.categories), classes[block.rows]
+    probe_groups, block_groups = groups[probes.rows], groups[block.rows]
     # Rounding moves a column's term by under one step, with variance at most 1/4: allow six deviations.
     margin = int(min(2 * measured, 6 * math.sqrt(measured / 2))) + 1
 
@@ -84,7 +85,7 @@ def nearest(probes: Points, block: Points, classes: Ints, class_count: int, k: i
             tile = slice(start, start + _TILE)
             byte_distances(probes.rounded[tile], block.rounded, rough)
             _add_mismatches(probes.exact[tile], block.categories, rough)
-            known = (probes.exact[tile], probes.rows[tile], block.exact, block.rows, block_classes)
+            known = (probes.exact[tile], probe_groups[tile], block.exact, block.rows, block_groups, block_classes)
             _refine(*known, measured, rough, margin, distances[tile], ids[tile])
 
     in_threads(search, -(-shape[0] // _TILE), grain=2)
@@ -156,8 +157,8 @@ def _insert(keys: Floats, ids: Ints, key: np.float32, row: int) -> None:
 
 @kernel
 def _refine(
-    probes: Floats, probe_ids: Ints, points: Floats, point_ids: Ints, classes: Ints, measured: int,
-    rough: Ints, margin: int, distances: Floats, ids: Ints,
+    probes: Floats, probe_groups: Ints, points: Floats, point_ids: Ints, groups: Ints, classes: Ints,
+    measured: int, rough: Ints, margin: int, distances: Floats, ids: Ints,
 ) -> None:  # fmt: skip
     shortlist = np.empty(len(points), dtype=np.int64)
     reach = np.empty(distances.shape[1], dtype=np.float32)
@@ -166,7 +167,7 @@ def _refine(
         reach[:] = np.inf
         for row in range(len(points)):
             label, estimate = np.uint64(classes[row]), np.float32(estimates[row])
-            if estimate <= reach[label] and point_ids[row] != probe_ids[probe]:
+            if estimate <= reach[label] and groups[row] != probe_groups[probe]:
                 shortlist[count], count = row, count + 1
                 if estimate < best[label, -1]:
                     _insert(best[label], best_ids[label], estimate, -1)

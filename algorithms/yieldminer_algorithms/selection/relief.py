@@ -5,21 +5,32 @@ import numpy as np
 from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data import Block, Dataset, add
 from yieldminer_algorithms.data.prepared import Prepared
-from yieldminer_algorithms.data.sampling import balanced_rows
+from yieldminer_algorithms.data.sampling import balanced_rows, sample_rows
 from yieldminer_algorithms.kernels import in_threads, kernel
 from yieldminer_algorithms.selection.neighbours import Points, Scaling, merge, nearest
 from yieldminer_algorithms.selection.ranking import Halves, Ranking, default_k, ranking_of
 
 PROBES = 2_000
+_BELL_SPREAD = 1 / 7
+"""The standard deviation of a bell-shaped parameter, as a share of its range."""
 
 
 def relieff(
-    dataset: Dataset, k: int | None = None, neighbours: int = 10, probes: int | None = PROBES, seed: int = 0
+    dataset: Dataset,
+    k: int | None = None,
+    neighbours: int = 10,
+    probes: int | None = PROBES,
+    seed: int = 0,
+    adjusted: bool = True,
 ) -> Ranking:
     """A weight is a parameter's mean difference between near units of unlike outcome, less that of like outcome.
 
     Probes are shared equally among classes, so that rare failures all take part. Pairs with a gap in a
-    parameter are left out of its means.
+    parameter are left out of its means. Neighbours come from other lots: a lot's own units share their tools
+    and their fate, which would credit every tool.
+
+    Plain ReliefF favours categories, most of all when a class is rare. If `adjusted`, each class of probes
+    weighs the same, and the weight of a parameter with a wide spread is scaled to that of a bell-shaped one.
     """
     outcome = dataset.units.outcome
     classes = (np.zeros(len(dataset)) if outcome.kind == "number" else outcome.values).astype(np.int64)
@@ -28,9 +39,12 @@ def relieff(
     rows = balanced_rows(classes, probes or len(dataset), seed)
     chosen = prepared.fold(lambda points: [points], add) if len(rows) == len(dataset) else []
     probed = chosen[0] if len(chosen) == 1 else scaling.points(Block(rows, dataset.collect(rows=rows)))
-    class_count, neighbours = int(classes.max()) + 1, min(neighbours, len(dataset))
-    _, ids = prepared.fold(lambda points: nearest(probed, points, classes, class_count, neighbours), merge)
+    units, neighbours = dataset.units, min(neighbours, len(dataset))
+    groups = units.lot if units.lot_names and units.lot_count > 1 else np.arange(len(dataset))
+    _, ids = prepared.fold(lambda points: nearest(probed, points, classes, groups, neighbours), merge)
     weights = _number_weights(outcome.values, rows, ids) if outcome.kind == "number" else _weights(classes, rows, ids)
+    if adjusted:
+        weights /= np.bincount(classes[rows])[classes[rows], None, None]
     halves = Halves.of(dataset.units, seed)
     period, shape = halves.period[rows], (halves.members.shape[1], 2, 2, len(scaling.columns))
     by_period, measured = np.argsort(period, kind="stable"), scaling.measured
@@ -49,8 +63,20 @@ def relieff(
     sums = halves.sums(prepared.fold(measure, add))
     seen = (sums[:, :, 1] > 0).all(axis=1)
     means = sums[:, :, 0] / np.where(sums[:, :, 1] > 0, sums[:, :, 1], 1)
-    scores = np.where(seen, means[:, 0] - means[:, 1], 0)[:, np.argsort(scaling.columns)]
-    return ranking_of(dataset, "ReliefF", scores, default_k(dataset, k))
+    scores = np.where(seen, means[:, 0] - means[:, 1], 0)
+    if adjusted:
+        scores *= _BELL_SPREAD / np.maximum(_spreads(probed.exact[sample_rows(len(rows), 512)], measured), _BELL_SPREAD)
+    return ranking_of(dataset, "ReliefF", scores[:, np.argsort(scaling.columns)], default_k(dataset, k))
+
+
+def _spreads(points: Floats, measured: int) -> Floats:
+    """Standard deviations, from the differences that ReliefF itself uses: a category's is 0 or 1."""
+    known = np.maximum(np.count_nonzero(~np.isnan(points), axis=0), 1)
+    variances = np.nansum((points - np.nansum(points, axis=0) / known) ** 2, axis=0) / known
+    for column in range(measured, len(variances)):
+        shares = np.unique(points[:, column], return_counts=True)[1] / len(points)
+        variances[column] = (1 - shares @ shares) / 2
+    return np.asarray(np.sqrt(variances))
 
 
 def _weights(classes: Ints, rows: Ints, ids: Ints) -> Floats:

@@ -40,7 +40,7 @@ class EarlySettings(_TrialSettings):
     min_ratio: float = Field(EarlyOptions.min_ratio, ge=1, le=1e6)
     """A rule must flag this many times as large a share of scrap as of good units. Higher gives fewer alarms."""
     max_parameters: int = Field(EarlyOptions.max_parameters, ge=1, le=1_000)
-    """Rules use the parameters with the highest information gain: this many, and the best few up to each station."""
+    """Rules use this many parameters, the best alone or in pairs, and the best two up to each station."""
     significance: float = Field(EarlyOptions.significance, gt=0, le=1)
     """A rule is dropped if chance alone gives as good a one this often."""
 

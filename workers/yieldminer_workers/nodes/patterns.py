@@ -12,13 +12,12 @@ from yieldminer_workers.views.patterns import show_patterns
 from yieldminer_workers.workflow.node import Settings, node
 
 
-def narrowed(dataset: Dataset, ranking: Ranking | None) -> Dataset:
-    """The parameters that the ranking selects, if there is one."""
+def _selected(dataset: Dataset, ranking: Ranking | None) -> list[int] | None:
     if ranking is None:
-        return dataset
+        return None
     if absent := [name for name in ranking.selected if name not in dataset.index]:
         raise InputError(f"The ranking selects '{absent[0]}', which is no parameter here. Rank the same table.")
-    return dataset.select([dataset.index[name] for name in ranking.selected])
+    return [dataset.index[name] for name in ranking.selected]
 
 
 class PatternSettings(Settings):
@@ -53,7 +52,7 @@ class PatternSettings(Settings):
 @node("Discriminative patterns", "Patterns", view=show_patterns)
 def patterns(table: Table, ranking: Ranking | None, settings: PatternSettings) -> Patterns:
     """Finds combinations of values in which scrap is unusually common, among the ranking's parameters or all."""
-    return find_patterns(narrowed(table.dataset, ranking), Options(**settings.model_dump()))
+    return find_patterns(table.dataset, Options(**settings.model_dump()), _selected(table.dataset, ranking))
 
 
 class PruneSettings(Settings):

@@ -40,12 +40,16 @@ class ReliefSettings(SelectorSettings):
     """Nearest units of each class that a probe is compared with."""
     probes: int | None = Field(relief.PROBES, ge=2)
     """Units to probe, shared equally among the classes. Null takes every unit."""
+    adjusted: bool = True
+    """Removes the bias towards categories. Otherwise the weights are the textbook's."""
 
 
 @node("ReliefF", "Select")
 def relieff(table: Table, settings: ReliefSettings, context: Context) -> Ranking:
     """Ranks parameters by how well they tell similar units apart, so it sees those that matter only together."""
-    return relief.relieff(table.dataset, settings.k, settings.neighbours, settings.probes, context.seed)
+    return relief.relieff(
+        table.dataset, settings.k, settings.neighbours, settings.probes, context.seed, settings.adjusted
+    )
 
 
 class LibrarySettings(SelectorSettings):
