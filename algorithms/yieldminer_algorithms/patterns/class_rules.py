@@ -40,16 +40,19 @@ class ClassRules(Sets):
         return ClassRule(items, int(self.bad[place]), int(self.good[place]))
 
 
-def mine_class_rules(items: Any, is_bad: Any, *, min_count: int, min_confidence: float, max_length: int) -> ClassRules:
+def mine_class_rules(
+    items: Any, is_bad: Any, *, min_count: int, min_confidence: float, max_length: int, max_rules: int = MOST_RULES
+) -> ClassRules:
     """Every conjunction of up to `max_length` columns that covers `min_count` bad rows at `min_confidence`.
 
     Both bounds are inclusive. `items` is rows by columns, true or false. A search that is too large to
-    finish raises `InputError`; the result is never partial.
+    finish, or finds more than `max_rules`, raises `InputError`; the result is never partial.
     """
     if min_count < 1 or max_length < 1 or not 0 <= min_confidence <= 1:
         raise InputError("min_count and max_length must be at least 1, and min_confidence between 0 and 1.")
     bits = bits_of(items, is_bad)
-    goal = _Every(limits_of(bits, lambda bad, good: (bad >= min_count) & (bad / (bad + good) >= min_confidence)))
+    limits = limits_of(bits, lambda bad, good: (bad >= min_count) & (bad / (bad + good) >= min_confidence))
+    goal = _Every(limits, max_rules)
     if search(bits, goal, max_length, _EFFORT) < max_length:
         raise _too_large()
     found = Sets.join(goal.found)
@@ -76,14 +79,14 @@ def _too_large() -> InputError:
 
 
 class _Every(Goal):
-    def __init__(self, limits: Ints) -> None:
-        self.limits = limits
+    def __init__(self, limits: Ints, most: int) -> None:
+        self.limits, self._most = limits, most
         self.found: list[Sets] = []
 
     def offer(self, sets: Sets) -> Sets:
         self.found.append(sets.take(sets.good <= self.limits[sets.bad]))
-        if sum(map(len, self.found)) > MOST_RULES:
-            raise InputError(f"More than {MOST_RULES:,} rules qualify. {_ADVICE}")
+        if sum(map(len, self.found)) > self._most:
+            raise InputError(f"More than {self._most:,} rules qualify. {_ADVICE}")
         return sets
 
     def promise(self, sets: Sets) -> Floats:

@@ -1,14 +1,25 @@
 """Nodes that find combinations of parameter values."""
 
+from typing import Literal
+
+import numpy as np
 from pydantic import Field
 
-from yieldminer_algorithms.data import Dataset
+from yieldminer_algorithms.data import Dataset, Outcome
 from yieldminer_algorithms.errors import InputError
+from yieldminer_algorithms.patterns.associations import (
+    MOST_COMBINATIONS,
+    AssociationOptions,
+    Associations,
+    Find,
+    find_associations,
+)
 from yieldminer_algorithms.patterns.discover import Options, find_patterns
 from yieldminer_algorithms.patterns.result import Method, Patterns, Side, prune
 from yieldminer_algorithms.selection.ranking import Ranking
 from yieldminer_workers.tables.table import Table
-from yieldminer_workers.views.patterns import show_patterns
+from yieldminer_workers.tables.to_dataset import to_dataset
+from yieldminer_workers.views.patterns import show_associations, show_patterns
 from yieldminer_workers.workflow.node import Settings, node
 
 
@@ -66,3 +77,32 @@ class PruneSettings(Settings):
 def prune_patterns(patterns: Patterns, settings: PruneSettings) -> Patterns:
     """Drops combinations with a needless condition, and those that add nothing to a better one."""
     return prune(patterns, settings.k, settings.min_lift)
+
+
+class AssociationSettings(Settings):
+    find: Find = AssociationOptions.find
+    """combinations: conditions that often hold together. rules: where some hold, others nearly always do."""
+    among: Literal["all", "scrap", "good"] = "all"
+    """The units to look at. Only all works without a target."""
+    k: int = Field(AssociationOptions.k, ge=1, le=MOST_COMBINATIONS)
+    """The most to list."""
+    bins: int = Field(AssociationOptions.bins, ge=2, le=20)
+    """Equal-frequency bins per measurement."""
+    min_support: float = Field(AssociationOptions.min_support, gt=0, le=1)
+    """The least share of the units that must meet all the conditions."""
+    min_confidence: float = Field(AssociationOptions.min_confidence, ge=0, le=1)
+    """The least share of the units that meet a rule's first part that must also meet its second."""
+    max_length: int = Field(AssociationOptions.max_length, ge=2, le=5)
+    """The most conditions in a combination or rule."""
+
+
+@node("Frequent combinations and association rules", "Patterns", view=show_associations)
+def associations(table: Table, ranking: Ranking | None, settings: AssociationSettings) -> Associations:
+    """Finds values that go together, whatever the outcome, among the ranking's parameters or all."""
+    if settings.among == "all":
+        dataset = to_dataset(table, Outcome("", "pass_fail", np.zeros(table.frame.height)))
+    else:
+        dataset = table.dataset.take(np.flatnonzero(table.dataset.units.outcome.is_bad == (settings.among == "scrap")))
+    if (columns := _selected(dataset, ranking)) is not None:
+        dataset = dataset.select(columns)
+    return find_associations(dataset, AssociationOptions(**settings.model_dump(exclude={"among"})))

@@ -1,6 +1,7 @@
 """Combinations that set scrap apart."""
 
 from yieldminer_algorithms.intervals import Estimate
+from yieldminer_algorithms.patterns.associations import Associations
 from yieldminer_algorithms.patterns.result import Pattern, Patterns
 from yieldminer_workers.views.parts import Cell, Format, Grid, Part, Text
 from yieldminer_workers.views.rule_space import space_chart
@@ -44,11 +45,26 @@ def show_patterns(found: Patterns) -> list[Part]:
     return parts + [space_chart(pattern.space) for pattern in found.patterns if pattern.space][:_CHARTS]
 
 
+def show_associations(found: Associations) -> list[Part]:
+    columns: dict[str, Format] = {"Combination": "text", "Units": "count", "Support": "percent", "Lift": "number"}
+    rows: list[list[Cell]] = [[str(a.given), a.units, a.units / found.units, a.lift] for a in found.listed]
+    if found.find == "rules":
+        columns = {"If": "text", "Then": "text", "Units": "count", "Confidence": "percent", "Lift": "number"}
+        rows = [[str(a.given), str(a.then), a.units, a.confidence, a.lift] for a in found.listed]
+    more = f" The first {len(rows):,} are listed." if len(rows) < found.found else ""
+    summary = (
+        f"{found.find.capitalize()} that qualify, on {found.units:,} units and {found.parameters:,} parameters: "
+        f"{found.found:,}.{more} Lift is how many times as often the parts occur together as they would by chance."
+    )
+    return [Text(summary), Grid(columns, rows)]
+
+
 def _summary(found: Patterns) -> str:
     bad = f"bad units ({found.bad_means})" if found.bad_means else "scrapped units"
     scope = f"{found.parameters:,} parameter{'s' * (found.parameters != 1)}"
     if not found.patterns:
-        return f"No combination of the {scope} searched sets the {found.bad:,} {bad} apart from the rest."
+        apart = "apart from the rest by more than chance could" if found.pruned else "apart from the rest"
+        return f"No combination of the {scope} searched sets the {found.bad:,} {bad} {apart}."
     overall = f"Overall they are {found.bad:,} of {found.units:,} ({found.bad / found.units:.1%})."
     more = f" Only the best {len(found.patterns):,} are listed." if found.qualified_more else ""
     return (

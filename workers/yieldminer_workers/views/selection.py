@@ -23,7 +23,8 @@ def show_ranking(ranking: Ranking) -> list[Part]:
 
 def show_consensus(consensus: Consensus) -> list[Part]:
     # A lone vote that holds up on resampling is how a pair with no effect alone shows itself.
-    steady = [c for c in consensus.candidates if not c.kept and (c.stability or 0) >= 0.7][:5]
+    steady = [c for c in consensus.candidates if not c.kept and (c.stability or 0) >= 0.7]
+    steady.sort(key=lambda candidate: -(candidate.stability or 0))
     listed = [candidate for candidate in consensus.candidates if candidate.kept]
     rows: list[list[Cell]] = [
         [c.name, ", ".join(c.votes), c.posterior, c.stability, listing(c.stands_for, 4)] for c in listed
@@ -47,6 +48,6 @@ def show_consensus(consensus: Consensus) -> list[Part]:
         ),
     ]
     if steady:
-        lone = "; ".join(f"{c.name} ({', '.join(c.votes)})" for c in steady)
+        lone = "; ".join(f"{c.name} ({', '.join(c.votes)}, {c.stability:.0%})" for c in steady[:5])
         parts.append(Text(f"Not kept, but voted for on most halves: {lone}.", "note"))
     return parts + [response_chart(response) for response in consensus.responses]
