@@ -1,43 +1,135 @@
-"""The one reader for files, folders and databases."""
+"""The one reader for files, folders and databases.
 
+Each format yields pieces of raw columns. Types are settled afterwards, by the same rules for all of them.
+"""
+
+import lzma
+import re
+import zipfile
+import zlib
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain
 
 import polars as pl
 
-from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.tables.reading.options import ReadOptions
+from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.reading import limits
+from yieldminer_workers.tables.reading.assemble import Headers, assemble
+from yieldminer_workers.tables.reading.columns import Memory
+from yieldminer_workers.tables.reading.delimited import read_delimited
+from yieldminer_workers.tables.reading.options import DateOrder, ReadOptions
+from yieldminer_workers.tables.reading.piece import Piece
+from yieldminer_workers.tables.reading.records import read_json, read_parquet
+from yieldminer_workers.tables.reading.sources import Source, find_files, open_sources
+from yieldminer_workers.tables.reading.text import read_blocks
+from yieldminer_workers.tables.reading.times import read_times
 from yieldminer_workers.tables.table import Table
 
 __all__ = ["ReadOptions", "read_batches", "read_table"]
 
+BATCH_ROWS, BATCH_CELLS = 500_000, 5_000_000
+"""A batch ends once it has both, so a wide table of units comes in one."""
+
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
+
 
 def read_table(location: str, options: ReadOptions | None = None) -> Table:
-    """Read a clean CSV, TSV or Parquet file."""
-    options = options or ReadOptions()
-    path = Path(location)
-    if not path.is_file():
-        raise InputError(f"There is no file '{location}'.")
-    if path.suffix == ".parquet":
-        frame = pl.read_parquet(path)
-    else:
-        separator = options.separator or ("\t" if ".tsv" in path.suffixes else ",")
-        frame = pl.read_csv(
-            path, separator=separator, infer_schema_length=None, try_parse_dates=True, null_values=["", "NA"]
-        )
-    return Table.of(pl.DataFrame([_plain(series) for series in frame]))
+    """Read a file, a folder, a pattern of files or a database URL. Every guess is in the table's notes."""
+    return next(_read(location, options or ReadOptions(), whole=True))
 
 
 def read_batches(location: str, options: ReadOptions | None = None) -> Iterator[Table]:
-    """The rows of `read_table` in pieces."""
-    table = read_table(location, options)
-    for frame in table.frame.iter_slices(2_000_000):
-        yield table.changed(frame)
+    """The rows of `read_table` in one or more tables, in bounded memory.
+
+    Spellings and date orders agree between batches. A column may be integers in one and floats or text in the next.
+    """
+    return _read(location, options or ReadOptions(), whole=False)
 
 
-def _plain(series: pl.Series) -> pl.Series:
-    if series.dtype.is_float():
-        return series.cast(pl.Float64).fill_nan(None)
-    if series.dtype in (pl.Date, pl.Datetime):
-        return series.cast(pl.Datetime("us"))
-    return series if series.dtype.is_integer() else series.cast(pl.String)
+def _read(location: str, options: ReadOptions, *, whole: bool) -> Iterator[Table]:
+    memory, batch = Memory(), list[Piece]()
+    rows = cells = batches = 0
+    for piece, share in _pieces(location, options, whole):
+        if not whole and piece.frame.height and rows >= BATCH_ROWS and cells >= BATCH_CELLS:
+            if not batches:
+                memory.look_ahead = cache(partial(_date_order, location, options))
+            table, batch, rows, cells = assemble(batch, options, memory, whole=False), [], 0, 0
+            batches += 1
+            yield table
+        batch.append(piece)
+        rows, cells = rows + piece.frame.height, cells + piece.frame.height * piece.frame.width
+        in_one = whole or (not batches and piece.frame.width * BATCH_ROWS > limits.MAX_CELLS)
+        limits.check_cells(cells / share if in_one else cells)
+    if not rows:
+        names = [name for piece in batch[:1] for name in piece.frame.columns]
+        raise InputError(f"There are no rows of data{f' under the names {listing(names, 4)}' if names else ''}.")
+    yield assemble(batch, options, memory, whole=not batches)
+
+
+def _date_order(location: str, options: ReadOptions, name: str) -> DateOrder | None:
+    for piece, _ in _pieces(location, options, False):
+        text = piece.frame.get_column(name, default=None)
+        if text is not None and text.dtype == pl.String and text.count():
+            orders = list(read_times(text.unique().str.strip_chars(), None))
+            if len(orders) == 1 and orders[0]:
+                return orders[0]
+    return None
+
+
+def _pieces(location: str, options: ReadOptions, whole: bool) -> Iterator[tuple[Piece, float]]:
+    """Each piece, with the share of all input that has been read by its end."""
+    if re.match(r"[\w+]{2,}://", location):
+        from yieldminer_workers.tables.reading.database import read_database
+
+        yield from ((piece, 1.0) for piece in read_database(location, options))
+        return
+    if options.table or options.query:
+        raise InputError("--table and --query need a database URL, such as sqlite:///plant.db.")
+    notes, headers = list[str](), Headers()
+    files = find_files(location, notes)
+    if len(files) > 1:
+        notes.append(f"{len(files):,} files are read as one table, from {files[0].name} to {files[-1].name}.")
+    sizes = [file.stat().st_size + 1 for file in files]
+    done, total = 0, sum(sizes)
+    for file, size in zip(files, sizes, strict=True):
+        name = file.name
+        try:
+            for source in open_sources(file, notes):
+                name = source.name
+                if not source.stream.peek(1) and (len(files) > 1 or name != file.name):
+                    notes.append(f"{name} is empty.")
+                    continue
+                for piece in _by_format(source, options, whole, notes):
+                    piece = headers.matched(replace(piece, notes=[*notes, *piece.notes]), name)
+                    yield piece, (done + size * (source.share() if name == file.name else 1)) / total
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        except PermissionError:
+            raise InputError(f"{name} may not be read. Close it in other programs, and check its rights.") from None
+        except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            reason = str(error).partition("\n")[0][:100].rstrip(".")
+            raise InputError(f"{name} is damaged or incomplete ({reason}). Export or copy it again.") from error
+        done += size
+
+
+def _by_format(source: Source, options: ReadOptions, whole: bool, notes: list[str]) -> Iterator[Piece]:
+    """By content, as names mislead: many an export called .xls is text."""
+    start = source.stream.peek(16)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from yieldminer_workers.tables.reading.workbook import read_workbook
+
+        return iter([read_workbook(source.whole(), options)])
+    if start.startswith(b"PAR1") and not start[4:5].isalnum() and start[4:5] not in b",;\t _":
+        return read_parquet(source.whole(), whole=whole)
+    if start.startswith(b"SQLite format 3"):
+        raise InputError(f"This is a database. Read it as sqlite:///{source.name} with --table or --query.")
+    if start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")):
+        raise InputError("This kind of file cannot be read. Give CSV, Excel, Parquet or JSON Lines, or a zip of them.")
+    blocks = read_blocks(source, options.encoding, notes)
+    first = next(blocks, b"")
+    blocks = chain([first], blocks)
+    if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table)", first):
+        raise InputError("This is a web page or XML, whatever its name. Open it in Excel and save it as xlsx or CSV.")
+    return read_json(blocks) if re.match(rb'\s*(?:\[\s*)?\{\s*"', first) else read_delimited(blocks, options)

@@ -1,0 +1,251 @@
+"""CSV and its kin. Polars parses each block; only a block that it cannot vouch for is gone through row by row."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise, zip_longest
+
+import numpy as np
+import polars as pl
+
+from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.reading import limits
+from yieldminer_workers.tables.reading.cells import is_value
+from yieldminer_workers.tables.reading.columns import is_id_name
+from yieldminer_workers.tables.reading.layout import Row, find_layout, footer_note, usual_width, without_remarks
+from yieldminer_workers.tables.reading.numbers import Marks
+from yieldminer_workers.tables.reading.options import ReadOptions
+from yieldminer_workers.tables.reading.piece import Piece
+from yieldminer_workers.tables.reading.text import with_line_feeds
+
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SAMPLE_LINES, _SAMPLE_BYTES, _LEAST_LINES = 1000, 100_000, 12
+_MACHINE_GAPS = ("NA", "NaN", "nan", "NULL", "null", "\\N")
+_FEW_COLUMNS = 30
+
+csv.field_size_limit(limits.MAX_LINE_BYTES)
+
+
+def read_delimited(blocks: Iterator[bytes], options: ReadOptions) -> Iterator[Piece]:
+    first = next(blocks, b"")
+    file = _File(first, options)
+    rest = first[file.data_offset :]
+    for count, (block, following) in enumerate(pairwise(chain([rest], blocks, [None]))):
+        assert block is not None
+        notes = file.notes.copy()
+        if following is None:
+            block = file.without_footer(block, notes)
+        frame = without_remarks(file.parse(block, notes), notes, by_hand=not count and following is None)
+        yield Piece(frame, notes, file.layout.units, file.marks)
+
+
+class _File:
+    """What the first lines say about a file, and how far it has been read."""
+
+    def __init__(self, first: bytes, options: ReadOptions) -> None:
+        raw = _first_lines(first, max(options.header_row or 0, options.units_row or 0))
+        sample = [line.decode() for line in raw]
+        if any("\0" in line.rstrip("\0") for line in sample):
+            raise InputError("This is not a text table. If it is UTF-16 text, give --encoding utf-16-le.")
+        self.separator = _given(options.separator) or _find_separator(sample)
+        numbered = list(_rows(sample, self.separator))
+        lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
+        self.layout = layout = find_layout(rows, lines, options)
+        self.notes = layout.notes.copy()
+        if not options.separator and self.separator not in ",\t":
+            self.notes.insert(0, f"Cells are separated by {_SEPARATORS[self.separator]}; --separator says otherwise.")
+        self.line = lines[layout.start] if layout.start < len(lines) else len(raw) + 1
+        self.data_offset = sum(map(len, raw[: self.line - 1]))
+        data = [row for row in rows[layout.start :] if any(row)]
+        while data and layout.body.is_footer(data[-1]):
+            data.pop()
+        cells = islice(chain.from_iterable(data), 20_000)
+        self.marks = Marks.of(cells, self.separator, options.decimal)
+        self.decimal = self.marks.decimal(".") if self.separator != "," or self.marks.decimal(".") == "." else None
+        self._choose_numbers(data[:: max(1, len(data) // 50)], options)
+
+    def _choose_numbers(self, rows: Sequence[Row], options: ReadOptions) -> None:
+        """Which columns Polars may parse as numbers at once. The others are settled later, from their text."""
+        self.fractions, self.wholes, self.gaps = set[str](), set[str](), list[str]()
+        if self.decimal is None or options.missing:
+            return
+        forced = {name.strip().casefold() for name in options.types}
+        number = rf"[-+]?(?:(?:[1-9]\d{{0,13}}|0)(?:[{self.decimal}]\d*)?|[{self.decimal}]\d+)(?:[eE][-+]\d+)?"
+        numbers = re.compile(rf"(?:(?:{number}|{'|'.join(map(re.escape, _MACHINE_GAPS))})?\n)*")
+        seen: set[str] = set()
+        for name, cells in zip_longest(self.layout.names, zip_longest(*rows, fillvalue=""), fillvalue=None):
+            text = "\n".join(cells or ()) + "\n"
+            if name and numbers.fullmatch(text) and name.casefold() not in forced and not is_id_name(name):
+                (self.fractions if self.decimal in text else self.wholes).add(name)
+                if "N" in text or "n" in text:
+                    seen.update(cells or ())
+        self.gaps = [gap for gap in _MACHINE_GAPS if gap in seen]
+        if self.gaps:
+            self.notes.append(f"Read as missing: {listing(self.gaps)}.")
+        if self.decimal == "," and self.fractions and not options.decimal:
+            self.notes.append("The comma is the decimal mark; --decimal says otherwise.")
+
+    def without_footer(self, block: bytes, notes: list[str]) -> bytes:
+        end, footer = len(block), list[Row]()
+        while end and len(footer) < 50:
+            start = block.rfind(b"\n", 0, end - 1) + 1
+            line = block[start:end].decode().strip("\x1a\0")
+            row = next(_rows([line], self.separator), (0, []))[1]
+            if line.count('"') % 2 or not self.layout.body.is_footer(row):
+                break
+            end, footer = start, [row, *footer] if any(row) else footer
+        notes += footer_note(footer)
+        return block[:end].rstrip(b"\x1a\0")
+
+    def parse(self, block: bytes, notes: list[str]) -> pl.DataFrame:
+        numeric = self._numeric(block)
+        frame = self._by_polars(block, numeric) if numeric else None
+        if frame is None:
+            frame = self._by_polars(block, set())
+            frame = self._row_by_row(block, notes) if frame is None else frame
+            frame = self._cast(frame, numeric)
+        else:
+            block = b""
+        self.line += block.count(b"\n") or frame.height
+        return frame
+
+    def _numeric(self, block: bytes) -> set[str]:
+        """Parsing as a number would hide leading zeros, and take the point in 1.234 as a decimal one."""
+        if self.decimal == "," and re.search(rb"\.\d{3}(?!\d)", block):
+            return set()
+        if len(self.wholes) <= _FEW_COLUMNS or _has_leading_zeros(block, self.separator):
+            return self.fractions
+        return self.fractions | self.wholes
+
+    def _by_polars(self, block: bytes, numeric: set[str]) -> pl.DataFrame | None:
+        """None unless every line is one row of the right width."""
+        names, separator, quoted = self.layout.names, self.separator, b'"' in block
+        if separator == " ":
+            if quoted:
+                return None
+            block, separator = b"\n".join(b"\t".join(line.split()) for line in block.split(b"\n")), "\t"
+        try:
+            frame = pl.read_csv(
+                block,
+                has_header=False,
+                schema={name: pl.Float64 if name in numeric else pl.String for name in names},
+                separator=separator,
+                quote_char='"' if quoted else None,
+                decimal_comma=self.decimal == ",",
+                null_values=self.gaps or None,
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        if quoted and frame.height != _count(block, "\n") + (not block.endswith(b"\n")):
+            return None
+        # Polars pads a short row in silence. Its last cell is then null, as is that of a blank line.
+        if (last := frame.to_series(-1)).has_nulls():
+            blank = len(re.findall(rb"\n(?=\r?\n)", block)) if (last.is_null() & frame[:, 0].is_null()).any() else 0
+            inside = sum(s.str.count_matches(separator, literal=True).sum() for s in frame if quoted and s.dtype == str)
+            if _count(block, separator) - inside != (frame.height - blank) * (len(names) - 1):
+                return None
+        return frame
+
+    def _row_by_row(self, block: bytes, notes: list[str]) -> pl.DataFrame:
+        names, rows, short = self.layout.names, [], []
+        width = len(names)
+        for line, row in _rows(io.StringIO(with_line_feeds(block).decode()).readlines(), self.separator):
+            where = f"Line {self.line + line - 1:,}"
+            if any(
+                inner.count(self.separator) >= width - 1 > 0 or "\0" in inner
+                for cell in row
+                if "\n" in cell
+                for inner in cell.split("\n")[1:]
+            ) or (len(row) < width and "\n" in "".join(row)):
+                raise InputError(f'{where} opens a quote (") that is not closed. Remove it, or write it twice.')
+            remark = row[0].startswith("#") if row and len(row) != width else False
+            if not remark and (any(row[width:]) or (self.separator == " " and 0 < len(row) < width)):
+                raise InputError(
+                    f"{where} has {len(row)} cells, but there are {width} column names. Put quotes around a cell "
+                    f"that holds '{self.separator}', or correct --separator or --header-row."
+                )
+            if any(row):
+                short += [f"{self.line + line - 1}"] if len(row) < width and not remark else []
+                row = [self.separator.join(row)] if remark else row[:width]
+                rows.append([*row, *[""] * (width - len(row))])
+        if short:
+            notes.append(f"Lines with too few cells, whose last columns are taken as missing: {listing(short)}.")
+        columns = zip(*rows, strict=True) if rows else [()] * width
+        frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=True)])
+        return frame.select(pl.all().replace(["", *self.gaps], None))
+
+    def _cast(self, frame: pl.DataFrame, numeric: set[str]) -> pl.DataFrame:
+        """One odd cell should not send thousands of clean columns the slow way."""
+        if len(numeric) <= _FEW_COLUMNS:
+            return frame
+        text = frame[[name for name in frame.columns if name in numeric]]
+        pointed = text.select(pl.all().str.replace(",", ".", literal=True)) if self.decimal == "," else text
+        cast = {s.name: s for s in pointed.cast(pl.Float64, strict=False)}
+        return pl.DataFrame([c if (c := cast.get(s.name, s)).null_count() == s.null_count() else s for s in frame])
+
+
+def _first_lines(block: bytes, skipped: int) -> list[bytes]:
+    stream = io.BytesIO(block)
+    lines, size = list(islice(stream, skipped)), 0
+    for line in islice(stream, _SAMPLE_LINES):
+        lines.append(line)
+        # Only long lines count, so that a long preamble does not use up the sample.
+        size += min(len(line), _SAMPLE_BYTES // _LEAST_LINES)
+        if size > _SAMPLE_BYTES:
+            break
+    limits.check(max(map(len, lines), default=0), limits.MAX_LINE_BYTES, "A line holds", "bytes", "It is not a table.")
+    return lines
+
+
+def _rows(lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of the line that it starts on."""
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+    try:
+        for row in reader:
+            yield line, list(map(str.strip, row))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError('A quote (") is opened and never closed. Remove it, or write it twice.') from None
+
+
+def _given(separator: str | None) -> str | None:
+    separator = separator and _SPELLED.get(separator.lower(), separator)
+    if separator and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise InputError("--separator takes one character, such as ; or |, or the word tab or space.")
+    return separator
+
+
+def _find_separator(lines: Sequence[str]) -> str:
+    """The one that cuts the last lines of the sample most evenly, into cells that hold no other separator."""
+    lines = [line for line in lines if line.strip()][-30:]
+    lines = lines if sum(map(len, lines)) < _SAMPLE_BYTES else lines[-4:]
+    scores = {}
+    for separator in _SEPARATORS:
+        if not any(separator in line for line in lines) or (separator == " " and scores):
+            continue
+        rows = [next(_rows([line], separator))[1] for line in lines]
+        width, sizes = usual_width(rows), [len(line) for line in lines]
+        cut = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) > 1)
+        even = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) == width)
+        cells = [cell for row in rows for cell in row[:50]]
+        clean = sum(not re.search(r"[\t;|,]", cell) or is_value(cell) for cell in cells)
+        single = len(rows[0]) == 1 and all(is_value(line.strip()) for line in lines[1:]) and separator == ","
+        if width > 1 and cut > sum(sizes) / 2 and not single and (separator != " " or even > sum(sizes) / 4):
+            scores[separator] = even / sum(sizes) + 2 * clean / len(cells)
+    return max(scores, key=scores.__getitem__, default="\t")
+
+
+def _count(block: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+
+
+def _has_leading_zeros(block: bytes, separator: str) -> bool:
+    """Whether any cell starts with 0 and another digit."""
+    codes = np.frombuffer(block, np.uint8)
+    before, after = codes[:-2], codes[2:]
+    starts = (before == ord(separator)) | (before <= ord('"'))
+    return bool(re.match(rb"0\d", block)) or bool((starts & (codes[1:-1] == ord("0")) & (after - ord("0") < 10)).any())

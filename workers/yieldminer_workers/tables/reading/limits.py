@@ -1,0 +1,32 @@
+"""How much the reader takes on. Totals are projected from the first part read, so a refusal comes early."""
+
+from yieldminer_algorithms.errors import InputError
+
+MAX_FILE_BYTES = 20 * 10**9
+"""One file, unpacked."""
+MAX_WHOLE_BYTES = 10**9
+"""A file that cannot be read in pieces, unpacked: a workbook, a JSON array, Parquet inside an archive."""
+MAX_EXPANSION = 200
+"""How many times its own size a compressed file may unpack to, once that is over `FREE_EXPANSION_BYTES`."""
+FREE_EXPANSION_BYTES = 100 * 10**6
+MAX_LINE_BYTES = 16 * 10**6
+MAX_FILES = 10_000
+MAX_COLUMNS = 100_000
+MAX_CELLS = 500 * 10**6
+"""A table held in memory. A log that is read in batches has no such limit."""
+MAX_SHEET_CELLS = 50 * 10**6
+
+
+def check(amount: float, limit: int, subject: str, unit: str, advice: str) -> None:
+    if amount > limit:
+        if unit == "bytes":
+            amount, limit, unit = amount / 10**6, limit // 10**6, "MB"
+        raise InputError(f"{subject} about {amount:,.0f} {unit}; the limit is {limit:,} {unit}. {advice}")
+
+
+def check_columns(count: int) -> None:
+    check(count, MAX_COLUMNS, "The table has", "columns", "Export fewer, or a log of unit, parameter and value.")
+
+
+def check_cells(count: float) -> None:
+    check(count, MAX_CELLS, "The table has", "cells", "Export a shorter period or fewer columns.")

@@ -1,0 +1,160 @@
+"""Finds the files that a location stands for, and opens them whether or not they are compressed."""
+
+import bz2
+import glob
+import gzip
+import io
+import lzma
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from yieldminer_algorithms.errors import InputError, listing, nearest
+from yieldminer_workers.tables.reading import limits
+
+_TABLES = re.compile(r"\.(?:csv|tsv|tab|txt|dat|data|log|parquet|pq|jsonl?|ndjson|xls[xmb]?|ods|gz|bz2|xz|zip)$", re.I)
+_PROSE = re.compile(r"readme|licen[cs]e", re.I)
+_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_SPLIT = "Split it into several files."
+
+
+@dataclass
+class Source:
+    """One file's unpacked bytes."""
+
+    name: str
+    stream: io.BufferedReader
+    share: Callable[[], float]
+    """How much of the file has been read."""
+    packed_bytes: int
+    path: Path | None = None
+    """Set if the bytes are on disk just as they are read."""
+    bytes_read: int = 0
+
+    def read(self, size: int) -> bytes:
+        """About `size` bytes, up to the end of a line if there is one in reach."""
+        data = self.stream.read(size) + self.stream.readline(limits.MAX_LINE_BYTES)
+        if self.stream.peek(1)[:1] == b"\0":  # The second half of a UTF-16 line feed.
+            data += self.stream.read(1)
+        self.bytes_read += len(data)
+        _check_size(self.bytes_read / self.share(), self.packed_bytes)
+        return data
+
+    def whole(self) -> Path | bytes:
+        if self.path:
+            self.stream.seek(0, io.SEEK_END)
+            return self.path
+        parts = []
+        while data := self.read(2**24):
+            check_whole(self.bytes_read / self.share())
+            parts.append(data)
+        return b"".join(parts)
+
+
+def check_whole(size: float) -> None:
+    limits.check(size, limits.MAX_WHOLE_BYTES, "The file unpacks to", "bytes", "Save it as CSV or plain Parquet.")
+
+
+def find_files(location: str, notes: list[str]) -> list[Path]:
+    path = Path(location).expanduser()
+    if path.is_dir():
+        found = (file for file in path.rglob("*") if not _is_hidden(file.relative_to(path)))
+    elif path.exists():
+        return [path]
+    else:
+        found = (Path(name) for name in glob.iglob(str(path), recursive=True))  # noqa: PTH207
+    files = []
+    for file in found:
+        if file.is_file() and not _is_hidden(PurePath(file.name)):
+            files.append(file)
+            _check_count(len(files))
+    if path.is_dir():
+        files = [Path(name) for name in _tables([str(file) for file in files], f"The folder '{location}'", notes)]
+    if not files:
+        # A mistyped database URL ends up here.
+        if "@" in location:
+            raise InputError("There is no such file. A database URL looks like postgresql://user@host/plant.")
+        beside = [file.name for file in path.parent.glob("*") if _TABLES.search(file.name)]
+        hint = nearest(path.name, beside)
+        raise InputError(f"There is no file '{location}'." + (f" {hint}" if hint.endswith("?") else ""))
+    return sorted(files, key=lambda file: _in_order(str(file)))
+
+
+def open_sources(path: Path, notes: list[str]) -> Iterator[Source]:
+    """The file itself, or each table in it if it is a zip archive."""
+    with path.open("rb") as file:
+        if not path.is_file():  # A pipe: its size is unknown, and it can be read only once.
+            yield _source(path.name, file, lambda: 1.0, limits.MAX_FILE_BYTES)
+            return
+        size = path.stat().st_size
+        _check_size(size, size)
+        if file.peek(4)[:4] == b"PK\x03\x04":
+            with zipfile.ZipFile(file) as archive:
+                if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                    yield from _members(archive, size, notes)
+                    return
+            file.seek(0)
+        yield _source(path.name, file, lambda: (file.tell() + 1) / (size + 1), size, path)
+
+
+def _members(archive: zipfile.ZipFile, size: int, notes: list[str]) -> Iterator[Source]:
+    members = {m.filename: m for m in archive.infolist() if not m.is_dir() and not _is_hidden(PurePath(m.filename))}
+    _check_count(len(members))
+    _check_size(sum(member.file_size for member in members.values()), size)
+    names = list(members) if len(members) == 1 else _tables(list(members), "The archive", notes)
+    for member in (members[name] for name in sorted(names, key=_in_order)):
+        if member.flag_bits & 1:
+            raise InputError("The archive has a password. Unpack it first.")
+        with archive.open(member) as stream:
+            yield _member(member, io.BufferedReader(stream))  # type: ignore[type-var]
+
+
+def _member(member: zipfile.ZipInfo, file: io.BufferedReader) -> Source:
+    return _source(member.filename, file, lambda: (file.tell() + 1) / (member.file_size + 1), member.compress_size)
+
+
+def _source(
+    name: str, file: io.BufferedReader, share: Callable[[], float], size: int, path: Path | None = None
+) -> Source:
+    for magic, unpack in _UNPACKERS.items():
+        if file.peek(8).startswith(magic):
+            return Source(name, io.BufferedReader(unpack(file)), share, size)
+    return Source(name, file, share, size, path)
+
+
+def _tables(names: list[str], where: str, notes: list[str]) -> list[str]:
+    tables = [name for name in names if _TABLES.search(name) and not _PROSE.match(PurePath(name).name)]
+    if not tables:
+        raise InputError(f"{where} holds no CSV, Excel, Parquet or JSON Lines file.")
+    if others := sorted(set(names) - set(tables)):
+        notes.append(f"Left out, as they are not tables: {listing(PurePath(name).name for name in others)}.")
+    return tables
+
+
+def _is_hidden(path: PurePath) -> bool:
+    """Also Excel's lock files, and what macOS and Spark leave beside data."""
+    return any(part.startswith((".", "~$", "__MACOSX", "_SUCCESS")) for part in path.parts)
+
+
+def _in_order(name: str) -> str:
+    """Sorts day2 before day10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
+def _check_count(count: int) -> None:
+    if count > limits.MAX_FILES:
+        raise InputError(f"There are over {limits.MAX_FILES:,} files, which is the limit. Choose some with a pattern.")
+
+
+def _check_size(unpacked: float, packed: int) -> None:
+    limits.check(unpacked, limits.MAX_FILE_BYTES, "The file holds", "bytes", _SPLIT)
+    if unpacked > limits.FREE_EXPANSION_BYTES:
+        advice = "Unpack it first, if it really is a table."
+        limits.check(unpacked / max(packed, 1), limits.MAX_EXPANSION, "The file expands", "times", advice)

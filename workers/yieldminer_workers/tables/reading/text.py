@@ -1,0 +1,67 @@
+"""A text file as UTF-8, in blocks of whole lines."""
+
+import codecs
+from collections.abc import Iterator
+
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.reading import limits
+from yieldminer_workers.tables.reading.sources import Source
+
+BLOCK_BYTES = 24 * 2**20
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
+
+
+def read_blocks(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
+    """Lines end in LF or CRLF, and a quoted cell that holds line breaks stays in one block."""
+    rest = b""
+    for block in _decoded(source, encoding, notes):
+        block, rest = rest + block, b""
+        if block.count(b"\r", 0, 2**20) > block.count(b"\r\n", 0, 2**20 + 1):
+            block = with_line_feeds(block)
+        if source.stream.peek(1):
+            end = _last_row_end(block)
+            block, rest = block[:end], block[end:]
+        if len(rest) > limits.MAX_LINE_BYTES:
+            raise InputError(f"A line is over {limits.MAX_LINE_BYTES // 10**6} MB, the limit. This is not a table.")
+        if block:
+            yield block
+
+
+def with_line_feeds(block: bytes) -> bytes:
+    return block.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _decoded(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
+    decoder = None
+    while data := source.read(BLOCK_BYTES):
+        # ASCII is the same in every candidate but UTF-16, so the choice waits for a block that shows something.
+        if encoding is None and data.isascii() and b"\0" not in data:
+            yield data
+            continue
+        if encoding is None:
+            from charset_normalizer import from_bytes
+
+            if (match := from_bytes(data, cp_isolation=_ENCODINGS).best()) is None:
+                raise InputError("This is not text in UTF-8, UTF-16, cp1252 or GB18030. Name its --encoding.")
+            if (encoding := match.encoding) != "utf_8":
+                notes.append(f"The text is read as {encoding.replace('_', '-')}; --encoding says otherwise.")
+        try:
+            "".encode(encoding)
+            decoder = decoder or codecs.getincrementaldecoder(encoding)()
+            yield decoder.decode(data, not source.stream.peek(1)).removeprefix("\ufeff").encode()
+        except LookupError:
+            raise InputError(f"There is no encoding '{encoding}'. Try utf-8, cp1250 or shift_jis.") from None
+        except UnicodeError:
+            raise InputError(f"Part of the file is not {encoding} text. Name its --encoding.") from None
+
+
+def _last_row_end(block: bytes) -> int:
+    end = last = block.rfind(b"\n") + 1
+    quotes = block.count(b'"', 0, end) if b'"' in block else 0
+    for _ in range(1000):
+        if quotes % 2 == 0:
+            return end
+        earlier = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
+        quotes, end = quotes - block.count(b'"', earlier, end), earlier
+    return last  # The odd quote is an inch mark, or a fault that parsing reports.

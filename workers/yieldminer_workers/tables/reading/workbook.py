@@ -1,0 +1,98 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from functools import reduce
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from yieldminer_algorithms.errors import InputError, listing, nearest
+from yieldminer_workers.tables.reading import limits
+from yieldminer_workers.tables.reading.layout import Row, find_layout, footer_note, without_remarks
+from yieldminer_workers.tables.reading.numbers import numbers_as_text
+from yieldminer_workers.tables.reading.options import ReadOptions
+from yieldminer_workers.tables.reading.piece import Piece
+from yieldminer_workers.tables.reading.sources import check_whole
+
+_SAMPLE_CELLS = 50_000
+
+
+def read_workbook(data: Path | bytes, options: ReadOptions) -> Piece:
+    if isinstance(data, Path):
+        check_whole(data.stat().st_size)
+        data = data.read_bytes()
+    if data.startswith(b"PK"):
+        _check_unpacked(data)
+    notes: list[str] = []
+    try:
+        book = fastexcel.read_excel(data)
+        cells = _cells(book, _sheet_name(book, options.sheet, notes))
+    except fastexcel.FastExcelError:
+        raise InputError("The workbook is damaged or has a password. Open it in Excel and save it again.") from None
+    sampled = max(options.header_row or 0, options.units_row or 0) + min(1000, 20 + _SAMPLE_CELLS // (cells.width + 1))
+    rows = _rows(cells.head(sampled))
+    layout = find_layout(rows, range(1, len(rows) + 1), options)
+    cells = cells[layout.start :]
+    last, footer = _rows(cells.tail(50)), list[Row]()
+    while last and layout.body.is_footer(last[-1]):
+        footer.insert(0, last.pop())
+    frame = cells.head(cells.height - len(footer))
+    frame.columns = layout.names
+    notes += [*layout.notes, *footer_note(footer)]
+    return Piece(without_remarks(frame, notes, by_hand=True), notes, layout.units)
+
+
+def _check_unpacked(data: bytes) -> None:
+    """A sheet is loaded as a full grid, so one cell in a far corner costs as much as a full sheet."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_whole(sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
+            if corner:
+                width = reduce(lambda number, letter: number * 26 + letter - 64, corner[1], 0)
+                advice = "Delete the unused rows and columns, or save the sheet as CSV."
+                limits.check(width * int(corner[2]), limits.MAX_SHEET_CELLS, "A sheet spans", "cells", advice)
+
+
+def _sheet_name(book: fastexcel.ExcelReader, wanted: str | None, notes: list[str]) -> str:
+    names = book.sheet_names
+    if wanted is not None:
+        known = {str(place): name for place, name in enumerate(names, 1)} | {n.strip().casefold(): n for n in names}
+        if (name := known.get(wanted.strip().casefold())) is None:
+            raise InputError(f"There is no sheet '{wanted}'. {nearest(wanted, names)}")
+        return name
+    if len(names) == 1:
+        return names[0]
+    sizes = {}
+    for name in names:
+        sheet = book.load_sheet(name, header_row=None, dtypes="string")
+        sizes[name] = (sheet.height > 0, sheet.visible == "visible", sheet.height * sheet.width)
+    name = max(sizes, key=sizes.__getitem__)
+    notes.append(
+        f"The largest sheet, '{name}', is read; --sheet names another: {listing(n for n in names if n != name)}."
+    )
+    return name
+
+
+def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """Every cell as text, from the sheet's first row."""
+    text = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+    if text.is_empty():
+        raise InputError(f"The sheet '{name}' is empty.")
+    # The library's text for a number has nine decimals at most, so the numbers are loaded as well.
+    numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    written, exact = pl.concat(text.get_columns()).rechunk(), pl.concat(numbers.get_columns()).rechunk()
+    is_number = written.str.contains(r"^-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?$") & exact.is_not_null()
+    is_number &= ~written.str.contains(r"^\d{16,}$")
+    cells = numbers_as_text(exact).zip_with(is_number.fill_null(False), written)
+    # A time of day is a time on Excel's day zero, and a date is a time at midnight.
+    cells = cells.str.replace(r"^1899-12-3[01] ", "").replace("", None)
+    return pl.DataFrame([cells.slice(at * text.height, text.height).alias(n) for at, n in enumerate(text.columns)])
+
+
+def _rows(cells: pl.DataFrame) -> list[Row]:
+    return [[(cell or "").strip().removesuffix(" 00:00:00") for cell in row] for row in cells.iter_rows()]
