@@ -89,6 +89,7 @@ def _tests(found: Indicators, terms: Terms, wanted: Flags) -> Floats:
     return p_values
 
 
+@np.errstate(all="ignore")  # Readings near the largest number have no size.
 def _size(found: Indicators, by: Indicator | Literal["any"]) -> Floats:
     """Between 0 and 1, whatever the unit of measure."""
     if by in ("any", "distribution", "missing"):

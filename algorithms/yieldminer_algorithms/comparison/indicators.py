@@ -15,7 +15,7 @@ BATCH_CELLS = 8_000_000
 """Medians and distances need whole columns, so columns are collected, this many readings at a time."""
 _TILE_CELLS = 200_000
 _SHARES = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95])
-"""Distributions are tested at these quantiles."""
+"""Distributions are tested at these quantiles of both sides together."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +67,8 @@ def _tile(readings: Floats, layout: Layout) -> Indicators:
     sizes = np.array([side.shape[1] for side in sides])
     count = sizes - np.column_stack([np.count_nonzero(absent[:, side], axis=1) for side in layout.sides])
     profiles = [Profile(np.sort(side, axis=1), count[:, place]) for place, side in enumerate(sides)]
-    quantiles = np.stack([profile.quantiles(_SHARES) for profile in profiles], axis=1)
     median = np.column_stack([_median(profile) for profile in profiles])
-    low, high = quantiles[..., 0], quantiles[..., -1]
+    low, high = np.stack([profile.quantiles(_SHARES[[0, -1]]).T for profile in profiles], axis=2)
 
     def share_inside(side: int, of: int) -> Floats:
         inside = (sides[side] >= low[:, [of]]) & (sides[side] <= high[:, [of]])
@@ -85,7 +84,7 @@ def _tile(readings: Floats, layout: Layout) -> Indicators:
     p_spread = contrast.p_values(np.abs(deviations), squares.sum(axis=1))
     deviations[:, layout.sides[1]] += np.diff(median) * ~absent[:, layout.sides[1]]
     p_mean = contrast.p_values(deviations, np.vecdot(deviations, deviations))
-    cuts = quantiles[:, 0] + (quantiles[:, 1] - quantiles[:, 0]) * (count[:, [1]] / count.sum(axis=1, keepdims=True))
+    cuts = Profile(np.sort(readings, axis=1), count.sum(axis=1)).quantiles(_SHARES)
     signs = ((readings > cut).view(np.int8) - (readings < cut).view(np.int8) for cut in cuts.T[..., None])
     p_cuts = np.array([contrast.p_values(sign, np.count_nonzero(sign, axis=1)) for sign in signs])
     p_median = np.maximum(p_cuts[len(_SHARES) // 2], median[:, 0] == median[:, 1])

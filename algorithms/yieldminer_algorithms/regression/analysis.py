@@ -69,15 +69,12 @@ def fit(dataset: Dataset, method: Method, per: Per, options: Options) -> Fitted:
     def source(term: int) -> Source:
         return Source(*study.terms.source(dataset, term)) if sources is None else sources[study.terms.column[term]]
 
-    slopes = model.slopes(len(study.terms))
     result = replace(
         result,
-        effects=[_effect(study, found, source, float(slopes[found.term])) for found in tested],
+        effects=[_effect(study, found, source) for found in tested],
         held_out=held_out,
-        terms_used=int(np.count_nonzero(slopes)),
+        terms_used=int(np.count_nonzero(model.slopes(len(study.terms)))),
         penalty=float(model.penalties[model.best]),
-        penalties=model.penalties.tolist(),
-        errors=model.errors.mean(axis=0).tolist(),
         notes=[model.caveat] if model.caveat else [],
     )
     return Fitted(result, study, model)
@@ -107,7 +104,7 @@ def _lot_word(units: Units, per: Per) -> str:
     return f"{per}s" if per != "unit" else "runs of units" if units.lot_names is None else "lots"
 
 
-def _effect(study: Study, found: Tested, source: Callable[[int], Source], penalised: float) -> Effect:
+def _effect(study: Study, found: Tested, source: Callable[[int], Source]) -> Effect:
     origin, slope = source(found.term), found.slope
     low, high = (0.0, 1.0) if study.terms.level[found.term] >= 0 else _usual_range(study, found.term)
     unit = origin.parameter.unit
@@ -122,8 +119,6 @@ def _effect(study: Study, found: Tested, source: Callable[[int], Source], penali
         over_range=Estimate(slope.value * (high - low), slope.low * (high - low), slope.high * (high - low)),
         p_adjusted=found.p_adjusted,
         established=found.p_adjusted <= LEVEL,
-        chosen=found.chosen,
-        penalised=penalised,
         stand_ins=[source(term).label for term in found.stand_ins],
     )
 

@@ -73,6 +73,20 @@ def _objective_and_gap(
 @summing_kernel
 def _extrapolate(gram: Floats, past: Floats) -> None:
     """Put into `past[-1]` the mix of the remembered sweeps whose steps cancel best."""
+    shares = _shares(past)
+    for part in range(2):
+        for term in range(past.shape[2]):
+            past[-1, part, term] = 0.0
+            for row in range(_MEMORY):
+                past[-1, part, term] += shares[row] * past[row + 1, part, term]
+    for term in range(past.shape[2]):
+        if past[-1, 0, term] * past[_MEMORY, 0, term] <= 0:
+            _set(gram, past[-1, 0], past[-1, 1], term, 0.0)
+
+
+@summing_kernel
+def _shares(past: Floats) -> Floats:
+    """By elimination. A singular system gives NaN, which fails the caller's test of the objective."""
     system = np.ones((_MEMORY, _MEMORY + 1))
     for row in range(_MEMORY):
         for column in range(_MEMORY):
@@ -86,15 +100,6 @@ def _extrapolate(gram: Floats, past: Floats) -> None:
             factor = system[row, pivot] / system[pivot, pivot] * (row != pivot)
             for column in range(_MEMORY + 1):
                 system[row, column] -= factor * system[pivot, column]
-    total = 0.0
-    for row in range(_MEMORY):
-        total += system[row, _MEMORY] / system[row, row]
-    for row in range(_MEMORY):
-        # A singular system gives NaN, which fails the caller's test of the objective.
-        share = system[row, _MEMORY] / system[row, row] / total
-        for part in range(2):
-            for term in range(past.shape[2]):
-                past[-1, part, term] = (past[-1, part, term] if row else 0.0) + share * past[row + 1, part, term]
-    for term in range(past.shape[2]):
-        if past[-1, 0, term] * past[_MEMORY, 0, term] <= 0:
-            _set(gram, past[-1, 0], past[-1, 1], term, 0.0)
+    shares = np.array([system[row, _MEMORY] / system[row, row] for row in range(_MEMORY)])
+    shares /= shares.sum()
+    return shares

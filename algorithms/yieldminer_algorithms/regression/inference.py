@@ -27,15 +27,13 @@ class Tested:
     term: int
     slope: Estimate
     p_adjusted: float
-    chosen: float
-    """The share of halves that chose it."""
     stand_ins: list[int]
 
 
 def effects_of_all(study: Study, terms: Ints) -> list[Tested]:
     """With so few terms that none has to be chosen, all units serve the test."""
     leader = _leaders(study, terms.tolist())
-    return _estimate(study, leader, dict.fromkeys(leader.values(), 1.0), None)
+    return _estimate(study, leader, list(dict.fromkeys(leader.values())), None)
 
 
 def effects_of_chosen(study: Study, halves: Sequence[Flags], chosen: Sequence[Ints]) -> list[Tested]:
@@ -48,10 +46,10 @@ def effects_of_chosen(study: Study, halves: Sequence[Flags], chosen: Sequence[In
         for term, p_value in zip(terms, holm(refit(cells, len(terms)).p_values), strict=True):
             p_values[term][place] = p_value
     votes = Counter(term for terms in merged for term in terms.tolist())
-    shares = {term: votes[term] / len(halves) for term in p_values if 2 * votes[term] >= len(halves)}
+    listed = [term for term in p_values if 2 * votes[term] >= len(halves)]
     factor = 2 if len(halves) > 1 else 1
-    medians = np.array([np.sort(p_values[term])[(len(halves) - 1) // 2] for term in shares])
-    return _estimate(study, leader, shares, np.minimum(factor * medians, 1))
+    medians = np.array([np.sort(p_values[term])[(len(halves) - 1) // 2] for term in listed])
+    return _estimate(study, leader, listed, np.minimum(factor * medians, 1))
 
 
 def _leaders(study: Study, terms: list[int]) -> dict[int, int]:
@@ -69,8 +67,8 @@ def _leaders(study: Study, terms: list[int]) -> dict[int, int]:
     return {term: leader[term] for term in terms}
 
 
-def _estimate(study: Study, leader: dict[int, int], shares: dict[int, float], p_values: Floats | None) -> list[Tested]:
-    terms = np.array(list(shares), dtype=np.int64)
+def _estimate(study: Study, leader: dict[int, int], listed: list[int], p_values: Floats | None) -> list[Tested]:
+    terms = np.array(listed, dtype=np.int64)
     fit = refit(grams(study, [refit_request(study, terms, study.everything)])[0], len(terms))
     p_values = holm(fit.p_values) if p_values is None else p_values
     # Any term could have been the one reported, so the intervals hold for all of them at once.
@@ -82,7 +80,7 @@ def _estimate(study: Study, leader: dict[int, int], shares: dict[int, float], p_
             term, p_value = int(terms[place]), float(p_values[place])
             slope = _interval(float(fit.slopes[place]), float(margins[place]), p_value)
             copies = sorted(other for other in leader if leader[other] == term != other)
-            tested.append(Tested(term, slope, p_value, shares[term], copies))
+            tested.append(Tested(term, slope, p_value, copies))
     return tested
 
 

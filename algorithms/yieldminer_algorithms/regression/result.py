@@ -27,10 +27,6 @@ class Effect:
     """The change in the response from `usual_low` to `usual_high`."""
     p_adjusted: float
     established: bool
-    chosen: float
-    """The share of random halves of the lots that chose it."""
-    penalised: float
-    """Its slope in the cross-validated model, which is shrunk towards zero."""
     stand_ins: list[str]
     """Near-copies that some halves chose in its place."""
 
@@ -83,7 +79,4 @@ class Regression:
     """How many terms vary, and so could have been chosen."""
     terms_used: int = 0
     penalty: float | None = None
-    penalties: list[float] = field(default_factory=list)
-    errors: list[float] = field(default_factory=list)
-    """The held-out mean squared error at each penalty."""
     notes: list[str] = field(default_factory=list)

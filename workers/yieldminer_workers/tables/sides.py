@@ -29,10 +29,11 @@ def sides_of(
 ) -> Sides:
     """With `other`, condition `a` narrows `table` and `b` narrows `other`. `named` is as for `assign_roles`."""
     if other is None:
-        if a is None and b is None:
+        if not a and not b:
             raise InputError('Say what to compare: a second table, or a condition for side A, such as tool == "T1".')
         names, left_out = (a or "the rest", b or "the rest"), list[str]()
-        in_a, in_b = meets(table, a or f"not ({b})"), meets(table, b or f"not ({a})")
+        in_a, in_b = meets(table, a), meets(table, b)
+        in_a, in_b = in_a if a else meets(table, b, wanted=False), in_b if b else meets(table, a, wanted=False)
         if both := int((in_a & in_b).sum()):
             raise InputError(
                 f"The two sides share {counted(both, 'unit')}. Change a condition so that they share none."
@@ -58,12 +59,12 @@ def sides_of(
     return Sides(_dataset(table, {*defining, *left_out}), in_b, names, [*table.notes, *notes])
 
 
-def meets(table: Table, condition: str | None) -> Flags:
-    """A unit for which the condition cannot be told does not meet it."""
+def meets(table: Table, condition: str | None, *, wanted: bool = True) -> Flags:
+    """The units for which the condition is `wanted`. Where a gap leaves it open, it is neither true nor false."""
     if not condition:
         return np.ones(table.frame.height, dtype=bool)
     test = compile_formula(condition, table.columns, "condition").expression
-    return table.frame.with_columns(met=test)["met"].fill_null(False).to_numpy()
+    return table.frame.with_columns(met=test == wanted)["met"].fill_null(False).to_numpy()
 
 
 def _dataset(table: Table, left_out: set[str]) -> Dataset:

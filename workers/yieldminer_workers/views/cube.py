@@ -9,7 +9,7 @@ from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, P
 from yieldminer_workers.views.response import error_bars, level_line
 
 ALL = "(all)"
-_SHOWN, _CHARTED = 60, 100
+_SHOWN, _CHARTED = 100, 100
 
 
 def show_cube(cube: Cube) -> list[Part]:
@@ -19,19 +19,22 @@ def show_cube(cube: Cube) -> list[Part]:
     if total.outcome:
         value, low, high = (formatted(number, style) for number in _outcome(total))
         said += f" {cube.outcome} is {value} ({low} to {high})."
-    parts: list[Part] = [Text(said, "lead")]
+    parts: list[Part] = [Text(said, "lead"), *(_chart(cube) if cube.outcome else [])]
     if cube.across:
         parts += _pivots(cube, style)
     parts.append(_cells(cube, style))
     if cube.outcome:
         lots = "lots" if cube.lots_known else "runs of consecutive units"
         note = f"Intervals are 95% and allow for {lots}. They hold cell by cell: among many, some stand out by chance."
-        parts += [Text(note, "note"), *_chart(cube)]
+        parts.append(Text(note, "note"))
     return parts + [Text(note, "note") for note in cube.notes]
 
 
 def _outcome(group: Group) -> list[float | None]:
-    return [group.outcome.value, group.outcome.low, group.outcome.high] if group.outcome else []
+    if (outcome := group.outcome) is None:
+        return []
+    # A single reading says nothing of its own error.
+    return [outcome.value, outcome.low, outcome.high] if outcome.low < outcome.high else [outcome.value, None, None]
 
 
 def _padded(cube: Cube, members: Sequence[str]) -> list[Cell]:
@@ -95,7 +98,12 @@ def _chart(cube: Cube) -> list[Chart]:
             break
     else:
         return []
-    outcomes, names = [g.outcome for g in groups if g.outcome], [label(" / ".join(g.members), 40) for g in groups]
+    # A day names its month.
+    start = int(depth > 1 and all(group.members[1].startswith(group.members[0]) for group in groups))
+    outcomes, names = (
+        [g.outcome for g in groups if g.outcome],
+        [label(" / ".join(g.members[start:]), 40) for g in groups],
+    )
     points = {
         "type": "scatter",
         "mode": "markers",

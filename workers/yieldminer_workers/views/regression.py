@@ -96,6 +96,7 @@ def _fit(result: Regression, held_out: HeldOut) -> list[Part]:
     items = [
         (f"{result.per.capitalize()}s", f"{result.rows:,}"),
         (f"Terms in the {result.method} model", f"{result.terms_used:,} of {result.terms:,}"),
+        ("Penalty", formatted(result.penalty, "number")),
         ("Held-out R²", f"{held_out.r2:.3f}"),
         ("Held-out error", formatted(held_out.rmse, "percent" if result.is_rate else "number"))
         if held_out.auc is None

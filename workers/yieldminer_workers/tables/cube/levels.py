@@ -54,22 +54,26 @@ class Dimensions:
         wanted, _, grain = reference.rpartition(":")
         if not wanted or any(name.casefold() == reference.casefold() for name in self.table.columns):
             wanted, grain = reference, ""
-        series = self.table.frame[self.table.need(wanted)]
-        column = self.table.columns[series.name]
+        name = self.table.need(wanted)
+        # Polars takes some names for patterns.
+        series, column = self.table.frame[name].alias(""), self.table.columns[name]
         if grain and grain not in (grains := _GRAINS.get(column.type, ["value"])):
-            raise InputError(f"'{series.name}' cannot be grouped by '{grain}'. {nearest(grain, grains)}")
+            raise InputError(f"'{name}' cannot be grouped by '{grain}'. {nearest(grain, grains)}")
         if column.type == "time":
-            return [self._calendar(series, part) for part in ([grain] if grain else ["month", "day", "shift"])]
+            return [
+                self._calendar(f"{name}:{part}", series, part)
+                for part in ([grain] if grain else ["month", "day", "shift"])
+            ]
         measured = column.type == "number" and column.role not in ("unit", "lot", "product", "defect")
         if grain == "bins" or (not grain and measured and series.drop_nulls().n_unique() > FEW_VALUES):
-            return [self._binned(series)]
+            return [self._binned(name, series)]
         values = series.fill_nan(None) if series.dtype.is_numeric() else series.cast(pl.String)
         distinct, codes = _coded(values)
         names = number_as_text(distinct) if distinct.dtype.is_numeric() else distinct
-        return [Level(series.name, [*names, MISSING], codes)]
+        return [Level(name, [*names, MISSING], codes)]
 
-    def _calendar(self, series: pl.Series, grain: str) -> Level:
-        name, times = f"{series.name}:{grain}", series.cast(pl.Datetime) if series.dtype == pl.Date else series
+    def _calendar(self, name: str, series: pl.Series, grain: str) -> Level:
+        times = series.cast(pl.Datetime) if series.dtype == pl.Date else series
         if grain in _CALENDAR:
             every, style = _CALENDAR[grain]
             distinct, codes = _coded(times.dt.truncate(every))
@@ -80,19 +84,19 @@ class Dimensions:
         codes = (np.searchsorted(starts, hours, side="right") - 1) % len(starts)
         return Level(name, [*members, MISSING], np.where(np.isnan(hours), len(starts), codes))
 
-    def _binned(self, series: pl.Series) -> Level:
+    def _binned(self, name: str, series: pl.Series) -> Level:
         """About as many units in each bin. Cuts are rounded before use, so that the labels are exact."""
         values = series.cast(pl.Float64).to_numpy()
         known = values[np.isfinite(values)]
         cuts = np.unique(np.quantile(known, np.linspace(0, 1, self.bins + 1), method="higher") if len(known) else [])
         if len(cuts) < 2:
-            return Level(series.name, ["any", MISSING], np.isnan(values).astype(np.int64))
+            return Level(name, ["any", MISSING], np.isnan(values).astype(np.int64))
         digits = 1 - math.floor(math.log10(np.diff(cuts).min()))
         edges = [round(float(cut), digits) for cut in cuts[1 : max(len(cuts) - 1, 2)]]
         ends = [f"{edge:.15g}" for edge in edges]
         members = [f"below {ends[0]}", *(f"{low} to {high}" for low, high in pairwise(ends)), f"{ends[-1]} and up"]
         codes = np.where(np.isnan(values), len(members), np.searchsorted(edges, values, side="right"))
-        return Level(series.name, [*members, MISSING], codes)
+        return Level(name, [*members, MISSING], codes)
 
 
 def _coded(values: pl.Series) -> tuple[pl.Series, Ints]:

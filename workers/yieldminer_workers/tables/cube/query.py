@@ -33,7 +33,8 @@ class Measure:
 
     @property
     def name(self) -> str:
-        return f"{self.statistic if isinstance(self.statistic, str) else f'p{100 * self.statistic:g}'} of {self.column}"
+        what = self.statistic if isinstance(self.statistic, str) else f"p{100 * self.statistic:g}"
+        return f"{what.upper() if what == 'sd' else what.capitalize()} of {self.column}"
 
     def sql(self, column: str) -> str:
         if isinstance(self.statistic, str):
@@ -51,6 +52,7 @@ def aggregate(table: Table, rows: list[Level], across: Level | None, measures: S
     facts |= {alias: _readings(table, name) for name, alias in aliases.items()}
     units = units_of(table) if table.with_role("target") else None
     is_rate = units is not None and units.outcome.kind == "pass_fail"
+    outcomes = np.empty(0) if units is None else 1 - units.outcome.values if is_rate else units.outcome.values
     facts["unit"] = pl.Series(np.arange(len(kept)))
 
     rollups = [f"ROLLUP ({', '.join(part)})" for part in (keys[: len(rows)], keys[len(rows) :]) if part]
@@ -66,10 +68,7 @@ def aggregate(table: Table, rows: list[Level], across: Level | None, measures: S
         if units is not None:
             ids = np.sort(inside.to_numpy())
             distinct, lot = np.unique(units.lot[ids], return_inverse=True)
-            lots, outcome = (
-                len(distinct),
-                mean_of(1 - units.outcome.values[ids] if is_rate else units.outcome.values[ids], lot),
-            )
+            lots, outcome = len(distinct), mean_of(outcomes[ids], lot)
         members = [name for name in names[: len(rows)] if name is not None]
         return Group(members, names[-1] if across else None, len(inside), lots, outcome, list(values))
 
@@ -104,7 +103,7 @@ def _check_size(codes: pl.DataFrame, levels: list[Level], across: Level | None) 
 def _readings(table: Table, name: str) -> pl.Series:
     if table.columns[name].type != "number":
         raise InputError(f"'{name}' does not hold numbers, so it cannot be a measure. Use it as a level.")
-    series = table.frame[name].cast(pl.Float64)
+    series = table.frame[name].alias("").cast(pl.Float64)
     # DuckDB refuses a variance that overflows. Readings of that size are an instrument's code for a fault.
     return series.set(series.abs() > 1e150, None)
 
