@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.workers.shaping.support import cells, minutes, said, step, table
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables import reading
 from yieldminer_workers.tables.reading import ReadOptions, read_table
 from yieldminer_workers.tables.shaping import columns
 from yieldminer_workers.tables.shaping.log_layout import Layout
@@ -54,6 +55,8 @@ def read(frame, folder):
         ("SerialNo", "TagName", "Reading"),
         ("Seriennummer", "Merkmal", "Messwert"),
         ("panel_id", "test", "result"),
+        ("item", "measurement", "result"),
+        ("product_id", "feature", "x"),
         ("a", "b", "c"),
     ],
 )
@@ -62,6 +65,18 @@ def test_a_log_is_recognised_and_its_ids_stay_text(names, tmp_path):
     result = read(log.select(reversed(names)).sample(fraction=1, shuffle=True, seed=1), tmp_path)
     assert result.frame.sort(names[0]).equals(wide)
     assert result.with_role("unit") == names[0]
+
+
+def test_a_file_of_many_batches_reads_as_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_ROWS", 1)
+    monkeypatch.setattr(reading, "BATCH_CELLS", 1)
+    wide, log = log_of()
+    for frame in (wide, log):
+        (folder := tmp_path / str(frame.height)).mkdir()
+        for day, part in enumerate(frame.sort("unit", maintain_order=True).iter_slices(14)):
+            part.write_csv(folder / f"day{day}.csv")
+        assert len(list(reading.read_batches(str(folder)))) > 2
+        assert read_unit_table(str(folder), ReadOptions()).frame.equals(wide)
 
 
 def test_a_table_of_units_is_not_taken_for_a_log(tmp_path):
@@ -81,6 +96,14 @@ def test_other_columns_describe_the_unit_or_the_parameter():
     assert list(wide.columns) == ["unit", "lot", "flow", "heat", "wet"]
     assert (wide.columns["heat"].unit, wide.columns["heat"].upper_limit) == ("°C", 230)
     assert "differ between one unit's records: record" in said(wide)
+
+
+def test_a_flag_on_a_reading_is_not_taken_for_the_units_grade():
+    log = log_of()[1].with_columns(
+        status=pl.when(pl.int_range(pl.len()) == 70).then(pl.lit("F")).otherwise(pl.lit("P"))
+    )
+    with pytest.raises(InputError, match="describes a reading"):
+        step("long_to_wide", table(**log.to_dict())).need("status")
 
 
 def test_stations_tell_apart_one_name_and_bring_their_tools():
@@ -124,6 +147,12 @@ def test_named_columns_overrule_the_guesses():
 def test_wafers_that_are_numbered_within_lots_stay_apart():
     log = table(lot=[*"AAAABBBB"], wafer=[1, 1, 2, 2] * 2, parameter=["p", "q"] * 4, value=range(8))
     assert cells(step("long_to_wide", log))["p"] == [0, 2, 4, 6]
+
+
+def test_wafer_numbers_that_start_again_only_in_a_later_batch_are_refused():
+    batches = [table(lot=[lot] * 4, wafer=[1, 1, 2, 2], p=["p", "q"] * 2, v=range(4)) for lot in "AB"]
+    with pytest.raises(InputError, match="read in several lots"):
+        widen(batches, Layout(("wafer",), "p", "v", None, None))
 
 
 def test_logs_that_cannot_be_widened(monkeypatch):

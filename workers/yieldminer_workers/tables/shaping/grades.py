@@ -77,7 +77,7 @@ def _key(table: Table, grades: Table, target: str) -> tuple[list[str], list[str]
             return our_unit[-1:], their_unit[-1:]
         raise InputError(
             f"No column of the grades ({listing(grades.columns)}) holds the table's unit ids. "
-            "Give the id column the same name in both files."
+            "Give the id column the same name in both files; call a log's columns unit, parameter and value."
         )
     ours, theirs = max(pairs, key=pairs.__getitem__)
     our_lot, their_lot = named(names.LOT, table.columns)[:1], named(names.LOT, grades.columns)[:1]

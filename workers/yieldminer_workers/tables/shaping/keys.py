@@ -62,9 +62,12 @@ def repeats(key: pl.Series) -> int:
 
 def _aligned(left: pl.Series, right: pl.Series) -> tuple[pl.Series, pl.Series, bool]:
     """A spreadsheet turns 00417 into 417. That is undone only if it makes no two ids of one table the same."""
+    exact = shared(left, right)
+    if exact == left.drop_nulls().n_unique():
+        return left, right, False
     ours, theirs = (side.str.to_lowercase().str.replace(r"^0*(\d+?)(?:\.0+)?$", "${1}") for side in (left, right))
     distinct = ours.n_unique() == left.n_unique() and theirs.n_unique() == right.n_unique()
-    if distinct and shared(ours, theirs) > shared(left, right):
+    if distinct and shared(ours, theirs) > exact:
         return ours, theirs, True
     return left, right, False
 

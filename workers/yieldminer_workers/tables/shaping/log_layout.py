@@ -94,10 +94,10 @@ def _is_limit(name: str) -> bool:
 
 
 def _parameter_column(frame: pl.DataFrame, codes: list[str], value: str | None) -> str | None:
-    by_name = named(names.PARAMETER, codes) or named(names.MAYBE_PARAMETER, codes)
-    if by_name:
-        # Of param_id and param_name, people want to read the name; of sensor_name and param_name, the finer one.
-        return max(by_name, key=lambda name: (frame[name].n_unique(), not frame[name].dtype.is_numeric()))
+    for pattern in (names.PARAMETER, names.MAYBE_PARAMETER, names.VAGUE):
+        if by_name := named(pattern, codes):
+            # Of param_id and param_name, people want to read the name; of sensor_name and param_name, the finer one.
+            return max(by_name, key=lambda name: (frame[name].n_unique(), not frame[name].dtype.is_numeric()))
     if value and len(codes) == 2:
         return next((name for name in codes if _sets_the_scale(frame, name, value)), None)
     return None
@@ -160,10 +160,8 @@ def _is_log(frame: pl.DataFrame, layout: Layout) -> bool:
         return all(by_name) and frame.height >= _STRETCHES * _STRETCH and not measured
     if all(by_name):
         return len(loose) <= 1
-    hinted = any(by_name) or bool(
-        named(names.MAYBE_PARAMETER, [parameter]) and named(names.MAYBE_VALUE, [layout.value])
-    )
-    scaled = _sets_the_scale(frame, parameter, layout.value)
-    return not loose and (
-        scaled or (hinted and bool(named(names.PARAMETER, [parameter]) or named(names.MAYBE_PARAMETER, [parameter])))
-    )
+    hinted = any(named(pattern, [parameter]) for pattern in (names.PARAMETER, names.MAYBE_PARAMETER, names.VAGUE))
+    if hinted and (any(by_name) or named(names.MAYBE_VALUE, [layout.value])):
+        return not loose
+    # With less to go on, each unit must have each parameter once.
+    return not loose and cells > 0.9 * frame.height and (hinted or _sets_the_scale(frame, parameter, layout.value))

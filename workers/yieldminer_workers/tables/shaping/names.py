@@ -25,9 +25,8 @@ ANY_ID = re.compile(rf"(?:\w+ )*(?:{_ID}|uid)")
 COUNTER = re.compile(r"(?:row|record|line)(?: ?(?:id|no|nr|number))?|index|unnamed.*|column \d+|")
 LOT = _pattern("lot|batch|charge|chargen|los|heat|work ?order|cassette|批次|批号")
 PARAMETER = _pattern("parameter|param|variable|sensor|signal|tag|characteristic|merkmal|参数|参数名", r"(?:\w+ )?")
-MAYBE_PARAMETER = _pattern(
-    "test|measurement|measure|metric|feature|channel|attribute|property|item|test item|point|quantity|name|key"
-)
+MAYBE_PARAMETER = _pattern("test|measurement|measure|metric|feature|channel|attribute|property|test item|quantity")
+VAGUE = _pattern("item|point|name|key")
 VALUE = re.compile(r"(?:\w+ )?(?:value|val|reading)|wert|messwert|istwert|值|数值|参数值")
 MAYBE_VALUE = re.compile(r"(?:test )?result|measurement|measured|actual|data")
 STATION = _pattern("station|step|operation|stage|process|routine|工序|工站", "(?:process |route )?")

@@ -139,25 +139,33 @@ class _Log:
         return [replace(plain, **dict(zip(facts, row, strict=True))) for row in zip(*facts.values(), strict=True)]
 
     def _extras(self) -> Iterator[Made]:
-        units, dropped = np.arange(len(self.units)), []
+        units, dropped, repeated = np.arange(len(self.units)), [], self.readings.repeated()
         for name, facts in self.facts.items():
-            if (conflicts := facts["unit"].conflicts()) is not None:
+            conflicts, is_lot = facts["unit"].conflicts(), bool(named(LOT, [name]))
+            # A lot may be split, and a grade may change at a retest, which repeats the readings too.
+            if conflicts is not None and (is_lot or conflicts <= repeated):
                 yield name, facts["unit"].first(units), self.known[name]
-            elif named(LOT, [name]) and self.readings.repeated() > len(units) / 2:
+                if conflicts:
+                    self.notes.append(f"'{name}' changes within {counted(conflicts, 'unit')}; its first value is kept.")
+            elif is_lot and repeated > len(units) / 2:
                 raise InputError(
                     f"The same {quoted(self.layout.unit)} is read in several lots ('{name}'). If its numbers start "
                     "again in every lot, name both columns as the unit in a 'long_to_wide' step; if not, drop the lot."
                 )
             elif name == self.layout.station:
                 continue
-            elif "visit" in facts and (conflicts := facts["visit"].conflicts()) is not None:
+            elif "visit" in facts and (changes := facts["visit"].conflicts()) is not None and changes <= repeated:
                 for code, (station,) in enumerate(self.stations.keys):
                     if (series := facts["visit"].first(code * 2**32 + units)).count():
                         yield f"{station} {name}", series, replace(self.known[name], station=station)
+            elif conflicts is not None:
+                problem = (
+                    f"'{name}' differs between the records of {counted(conflicts, 'unit')}, so it describes a reading "
+                    "and not a unit. Give each unit one value, for example in a file of grades."
+                )
+                yield name, facts["unit"].first(units), replace(self.known[name], problem=problem)
             else:
                 dropped.append(name)
-            if conflicts:
-                self.notes.append(f"'{name}' changes within {counted(conflicts, 'unit')}; the first value is kept.")
         if dropped:
             self.notes.append(f"Left out, as they differ between one unit's records: {listing(dropped)}.")
 
