@@ -17,10 +17,10 @@ ROWS = table(id=["00417", 'ü,"x"'], x=[-0.1, None], n=[2**60, 3], at=minutes(0,
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "{=A1}"]
 
 
-def write(result, to, node="write_file", **settings):
+def write(result, to, node="write_file", source="units.csv", **settings):
     kind = node_types()[node]
     settings = kind.settings.model_validate({"destination": {"input": "out"}, **settings})
-    return kind.run({"result": [result]}, settings, Context({"out": str(to)}))
+    return kind.run({"result": [result]}, settings, Context({"out": str(to), "dataset": str(source)}))
 
 
 def store(result, path, name="units", **settings):
@@ -58,6 +58,14 @@ def test_no_cell_becomes_a_formula(tmp_path):
 def test_a_result_is_written_as_its_main_table(tmp_path):
     write(profile_table(ROWS), path := tmp_path / "a.csv")
     assert pl.read_csv(path)["Column"].to_list() == ROWS.frame.columns
+
+
+def test_a_private_file_stays_private_and_a_source_is_never_overwritten(tmp_path):
+    (path := tmp_path / "a.csv").touch(0o600)
+    with pytest.raises(InputError, match="also the workflow's 'dataset'"):
+        write(ROWS, path, source=f"{tmp_path}/./a.csv")
+    write(ROWS, path)
+    assert (path.stat().st_mode & 0o777, pl.read_csv(path).height) == (0o600, 2)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

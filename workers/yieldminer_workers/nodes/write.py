@@ -1,11 +1,13 @@
 """Steps that save a table or a result outside Yieldminer."""
 
 from dataclasses import dataclass
+from os.path import realpath
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
+from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.writing import write_frame
 from yieldminer_workers.views.parts import Part, Text
 from yieldminer_workers.workflow.library import as_frame
@@ -33,6 +35,9 @@ class WriteFileSettings(Settings):
 def write_file(result: object, settings: WriteFileSettings, context: Context) -> Written:
     """Saves a table, or a result's main table, as a file: all of it or nothing. No cell becomes a formula."""
     frame, path = as_frame(result), Path(context.locate(settings.destination))
+    for name, location in context.locations.items():
+        if name != settings.destination.input and realpath(location) == realpath(path):
+            raise InputError(f"'{path.name}' is also the workflow's '{name}'. Write to another file.")
     write_frame(frame, path)
     return Written(path.name, *frame.shape)
 

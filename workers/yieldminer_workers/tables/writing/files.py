@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from shutil import copymode
 from typing import IO, Any
 from uuid import uuid4
 
@@ -25,6 +26,8 @@ def write_frame(frame: pl.DataFrame, path: str | Path) -> None:
     try:
         try:
             with draft.open("xb") as file:
+                if path.exists():
+                    copymode(path, draft)
                 write(frame, file)
             draft.replace(path)
         finally:
