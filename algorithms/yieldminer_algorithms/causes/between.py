@@ -3,14 +3,14 @@
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
+from yieldminer_algorithms.causes.baseline import recurrence
 from yieldminer_algorithms.causes.drift import DriftModel
 from yieldminer_algorithms.causes.ladders import Gains, Ladder
 from yieldminer_algorithms.causes.question import Question, normal_scores
 from yieldminer_algorithms.causes.screen import Screen, Sketch
-from yieldminer_algorithms.causes.within import recurrence
 from yieldminer_algorithms.data import Units
 
-LEAST_LOTS = 12
+_LEAST_LOTS = 12
 _MOST_PRODUCTS = 20
 _LEAST_RECURRENCE = 2.3
 _CHUNK_CELLS = 20_000_000
@@ -45,9 +45,13 @@ class BetweenLots:
         products, gram = rungs @ self._model.residual, rungs @ rungs.T
         return lambda masks: self._gain(masks @ products, ((masks @ gram) * masks).sum(axis=1))
 
-    def z(self, cover: Flags, period: Flags | None = None) -> float:
-        """A rule with a period is compared with the other lots of that period."""
-        return self._model.z(self._shares(cover)) if period is None else self.z_among(cover, period)
+    @classmethod
+    def of(cls, question: Question, units: Units) -> "BetweenLots | None":
+        """None if there are too few lots to tell drift from noise."""
+        return cls(question, units) if np.count_nonzero(np.bincount(units.lot[question.kept])) >= _LEAST_LOTS else None
+
+    def z(self, cover: Flags) -> float:
+        return self._model.z(self._shares(cover))
 
     def z_among(self, cover: Flags, among: Flags) -> float:
         return self._model.z(self._shares(cover & among), self._shares(among))

@@ -41,7 +41,7 @@ class DriftModel:
             return 0.0
         roots, weights = self._fit(np.vstack([basis, rest]))
         t = roots[:, -1, -2] / roots[:, -1, -1] * np.sqrt(freedom)
-        return max(float(-ndtri(max(weights @ stdtr(freedom, -t), 1e-300))), 0.0)
+        return float(-ndtri(np.clip(weights @ stdtr(freedom, -t), 1e-300, 1 - 1e-15)))
 
     def whitened(self, terms: Floats) -> Floats:
         """Terms by lots, with the nuisances taken out and the likeliest drift evened out."""

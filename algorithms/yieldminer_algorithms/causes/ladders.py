@@ -69,11 +69,13 @@ class Ladder:
     @cached_property
     def _ranges(self) -> tuple[Floats, Floats]:
         masks, shape = _shapes(self.size, self.kind == "period")
-        share = masks @ np.bincount(self.rungs, minlength=self.size) / len(self.rungs)
+        sizes = np.bincount(self.rungs, minlength=self.size) / len(self.rungs)
+        share, lower = masks @ sizes, np.cumprod(masks, axis=1) @ sizes
         weights = np.ones(len(masks))
         if self.kind == "number":
-            # Tails that are neither tiny nor most of production are the likeliest causes, and get most of the budget.
+            # Most goes to the likeliest causes: tails of moderate size, and two tails of like size.
             weights[(shape == 0) & ((share < 0.035) | (share > 0.55))] = 0.15
+            weights[(shape == 1) & (np.abs(2 * lower - share) > 0.35 * share)] = 0.1
             weights *= np.array([0.8, 0.16, 0.04])[shape] / np.bincount(shape, weights, 3)[shape]
         return masks, -np.log(weights / weights.sum())
 

@@ -19,7 +19,8 @@ def tail_z(weights: Floats, drawn: Flags, odds: Floats, starts: Ints, *, lattice
     """The normal deviate of the chance that the drawn units' weights add up to at least what they do.
 
     Units are in stratum order, and `starts` ends with their number. Each stratum keeps its count of drawn units,
-    and draws them in proportion to `odds`. `lattice` says that weights are 0 or 1. No excess gives 0.
+    and draws them in proportion to `odds`. `lattice` says that weights are 0 or 1; a tie then counts half (mid-p).
+    No excess gives 0.
     """
     centred, counts, reach = _centre(weights, drawn, starts)
     observed = float(centred[drawn].sum()) - 0.5 * lattice
@@ -37,7 +38,8 @@ def tail_z(weights: Floats, drawn: Flags, odds: Floats, starts: Ints, *, lattice
         if high - low < 1e-3 * high:
             break
     root = math.sqrt(max(2 * (tilt * observed - value + base), 1e-12))
-    scaled = (2 * math.sinh(tilt / 2) if lattice else tilt) * math.sqrt(max(curvature, 0)) if solved else 0
+    pull = 4 * math.sinh(tilt / 2) / (1 + math.exp(-tilt)) if lattice else tilt
+    scaled = pull * math.sqrt(max(curvature, 0)) if solved else 0
     # At the very edge of what can be drawn the formula breaks down, and Chernoff's bound takes over.
     return max(root + math.log(max(scaled, 0.4) / root) / root if root > 1 else root, 0.0)
 

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints, Words
+from yieldminer_algorithms.causes.baseline import Baseline
 from yieldminer_algorithms.causes.counting import PLANES, TILE, extend, item_gains
 from yieldminer_algorithms.causes.items import coarse_items
-from yieldminer_algorithms.causes.within import Baseline
 from yieldminer_algorithms.data import Dataset
 from yieldminer_algorithms.data.sampling import balanced_rows, sample_rows
 from yieldminer_algorithms.kernels import in_threads
@@ -116,6 +116,10 @@ class Beam:
     def singles(self, among: Flags | bool = True) -> list[Sketch]:
         return self._finalists(self._singles, self._gains * among)
 
+    def near_best(self, most: int) -> list[Sketch]:
+        """Single conditions that come anywhere near the best one."""
+        return self._finalists(self._singles, self._gains * (self._gains > self._gains.max(initial=0) / 3), most)
+
     def grown(self, longest: int) -> list[Sketch]:
         """The best rules of each length that grow from the best single conditions."""
         everything, finalists = self._singles[:, 0], self.singles()
@@ -170,5 +174,5 @@ class Beam:
         in_threads(grow, len(rules), grain=32, per_core=8)
         return np.column_stack([np.repeat(rules, _CHILDREN, axis=0), best_items.ravel()]), best_gains.ravel()
 
-    def _finalists(self, rules: Ints, gains: Floats) -> list[Sketch]:
-        return [tuple(rule) for rule in rules[self._screen.best_by_columns(rules, gains, _FINALISTS)].tolist()]
+    def _finalists(self, rules: Ints, gains: Floats, most: int = _FINALISTS) -> list[Sketch]:
+        return [tuple(rule) for rule in rules[self._screen.best_by_columns(rules, gains, most)].tolist()]

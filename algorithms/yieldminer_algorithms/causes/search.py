@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags
-from yieldminer_algorithms.causes.between import LEAST_LOTS, BetweenLots
+from yieldminer_algorithms.causes.between import BetweenLots
 from yieldminer_algorithms.causes.budget import Budget
 from yieldminer_algorithms.causes.ladders import PERIOD, Ladder
 from yieldminer_algorithms.causes.question import Question, questions
@@ -80,18 +80,15 @@ class Search:
 
         return [[part(item) for item in sketch] for sketch in sketches]
 
+    def judges(self, question: Question) -> tuple[WithinLots, BetweenLots | None]:
+        between = BetweenLots.of(question, self.dataset.units)
+        return WithinLots(question, self.strata, between), between
+
     def trial(self, judge: Judge, found: Sequence[Verdict], options: Options) -> Trial:
         pool = np.ones(len(self.dataset.parameters), dtype=bool) if isinstance(judge, WithinLots) else self.is_clumped
         named = {column for verdict in found for column in verdict.columns}
         budget = Budget(judge.name, judge.question.budget, pool, self.dataset.is_category, named)
         return Trial(judge, budget, options.alpha)
-
-    def between(self, question: Question) -> BetweenLots | None:
-        """None if there is nothing to compare between lots, or too few of them."""
-        units = self.dataset.units
-        if not self.is_clumped.any() or np.count_nonzero(np.bincount(units.lot[question.kept])) < LEAST_LOTS:
-            return None
-        return BetweenLots(question, units)
 
     @cached_property
     def is_clumped(self) -> Flags:
@@ -120,14 +117,14 @@ class Search:
     ) -> Iterator[tuple[Trial | None, list[Draft]]]:
         """Cheap searches come first; a later one runs only when those before it establish nothing."""
         screen, longest, clock = self.screen, options.max_conditions, self._clock
-        within = WithinLots(question, self.strata)
+        within, between = self.judges(question)
         trial, beam = self.trial(within, found, options), Beam(screen, within)
         drafts = self.drafts(beam.grown(longest))
         if clock is not None:
             drafts += [[(clock, question.kept), *level] for level in self.drafts(beam.singles(screen.is_level))]
         yield trial, drafts
 
-        if (between := self.between(question)) is None:
+        if between is None or not len(screen.clumped):
             yield None, []
         else:
             drafts = self.drafts(between.propose(screen, longest))

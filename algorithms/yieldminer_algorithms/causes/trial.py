@@ -9,10 +9,11 @@ import numpy as np
 from scipy.special import log_ndtr
 
 from yieldminer_algorithms.arrays import Flags
+from yieldminer_algorithms.causes.baseline import Baseline
 from yieldminer_algorithms.causes.between import BetweenLots
 from yieldminer_algorithms.causes.budget import Budget
 from yieldminer_algorithms.causes.ladders import PERIOD, Ladder, Term
-from yieldminer_algorithms.causes.within import Baseline, WithinLots
+from yieldminer_algorithms.causes.within import WithinLots
 
 Judge = WithinLots | BetweenLots
 Draft = list[tuple[Ladder, Flags]]
@@ -65,7 +66,7 @@ class Verdict:
 
     @cached_property
     def z(self) -> float:
-        return self.judge.z(self.cover, next((t.cover for t in self.terms if t.ladder.column == PERIOD), None))
+        return self.judge.z(self.cover)
 
     @cached_property
     def log_p(self) -> float:
@@ -74,7 +75,10 @@ class Verdict:
 
     @cached_property
     def is_steady(self) -> bool:
-        return self.judge.is_steady(self.cover)
+        """False if it may be one event, or a bad period that all tools shared."""
+        periods = [term.cover for term in self.terms if term.ladder.column == PERIOD]
+        stands_out = all(self.judge.z_among(self.cover, period) >= _ALONE_Z for period in periods)
+        return stands_out and self.judge.is_steady(self.cover)
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,14 @@ import sys
 
 import typer
 
+from yieldminer.cli.analyze import analyze
 from yieldminer.cli.inspect import inspect
 from yieldminer.cli.run import run
 from yieldminer.cli.simulate import simulate
 from yieldminer_algorithms.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(analyze)
 app.command()(inspect)
 app.command()(simulate)
 app.command()(run)

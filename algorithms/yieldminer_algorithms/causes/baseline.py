@@ -1,0 +1,54 @@
+"""Scores conditions against what is expected of each unit. Scores guide the search; they prove nothing."""
+
+import math
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Flags, Floats, Ints
+from yieldminer_algorithms.causes.counting import rate_gains
+from yieldminer_algorithms.causes.ladders import Gains, Ladder
+from yieldminer_algorithms.causes.question import Question
+from yieldminer_algorithms.causes.strata import means_by
+
+_PRIOR_UNITS = 3
+
+
+class Baseline:
+    """What is expected of each unit, and how far the units of a condition exceed it."""
+
+    def __init__(self, question: Question, groups: Ints, place: Ints | None = None) -> None:
+        self.question = question
+        kept = question.kept * 1.0
+        badness = question.badness * kept
+        self.expected = means_by(groups, badness, kept)
+        self.odds = np.ones(len(kept))
+        if place is not None and question.binary:
+            self.odds = (np.bincount(place, badness) + _PRIOR_UNITS)[place]
+            self.odds /= (np.bincount(place, self.expected * kept) + _PRIOR_UNITS)[place]
+            self.expected = np.minimum(self.odds * means_by(groups, badness, self.odds * kept), 1)
+        elif place is not None:
+            self.expected += means_by(place, badness - self.expected * kept, kept)
+        self.excess = badness - self.expected * kept
+        self._totals = float(badness.sum()), float(kept.sum())
+        self._variance = max(float(self.excess @ self.excess) / self._totals[1], 1e-12)
+
+    def gains(self, ladder: Ladder, among: Flags) -> Gains:
+        """The gains of rules made of `among` and one condition from the ladder."""
+        rows = np.flatnonzero(among & self.question.kept)
+        rungs, (bad, count) = ladder.rungs[rows], self._totals
+        columns = self.question.badness[rows], self.expected[rows], None
+        tally = np.stack([np.bincount(rungs, weights, ladder.size) for weights in columns])
+
+        def gains(masks: Floats) -> Floats:
+            observed, expected, units = tally @ masks.T
+            if self.question.binary:
+                return rate_gains(observed, expected, units, bad, count)
+            spread = 2 * self._variance * np.maximum(units * (1 - units / count), 1)
+            return np.asarray((observed - expected) * np.abs(observed - expected) / spread)
+
+        return gains
+
+
+def recurrence(contributions: Floats) -> float:
+    """A sum over the root of its squares: k equal contributions give the root of k, however large they are."""
+    return float(contributions.sum() / math.sqrt(max(contributions @ contributions, 1e-24)))

@@ -1,0 +1,66 @@
+"""How much a cause matters."""
+
+import math
+
+import numpy as np
+from scipy.special import log_ndtr, ndtri_exp
+
+from yieldminer_algorithms.arrays import Flags, Floats, Ints
+from yieldminer_algorithms.causes.result import Later
+from yieldminer_algorithms.causes.strata import means_by
+from yieldminer_algorithms.causes.trial import Verdict
+from yieldminer_algorithms.data import Units
+from yieldminer_algorithms.intervals import Estimate, clustered_variance, t_quantile
+
+_LEAST_LATER_UNITS = 5
+
+
+def effect(values: Floats, cover: Flags, others: list[Flags], groups: Ints, lots: Ints) -> Estimate:
+    """What meeting the rule adds to a unit's outcome, among units of one group and with other causes held fixed."""
+    ones = np.ones(len(values))
+    own, centred, *fixed = (column - means_by(groups, column * 1.0, ones) for column in (cover, values, *others))
+    if fixed:
+        design = np.column_stack(fixed)
+        both = np.column_stack([own, centred])
+        own, centred = (both - design @ np.linalg.lstsq(design.T @ design, design.T @ both)[0]).T
+    if (spread := float(own @ own)) < 1e-6:
+        return Estimate(0, -math.inf, math.inf)
+    slope = float(own @ centred) / spread
+    influence = own * (centred - slope * own) / spread
+    variance, count = clustered_variance(influence, lots)
+    margin = t_quantile((count if count > 1 else len(lots)) - 1) * math.sqrt(max(variance, influence @ influence))
+    return Estimate(slope, slope - margin, slope + margin)
+
+
+def deflated(estimate: Estimate, verdict: Verdict, alpha: float) -> Estimate:
+    """A rule that only just cleared the bar was probably lucky: take off the mean of a normal cut at that bar."""
+    margin = max(verdict.z + float(ndtri_exp(math.log(alpha) - verdict.cost)), 0)
+    luck = math.exp(-(margin**2) / 2 - float(log_ndtr(margin))) / math.sqrt(2 * math.pi)
+    less = estimate.value * luck / max(verdict.z, 1)
+    return Estimate(estimate.value - less, estimate.low - less, estimate.high - less)
+
+
+def on_later_lots(values: Floats, cover: Flags, units: Units, direction: int, has_period: bool) -> Later | None:
+    """It fades if the later effect is clearly smaller than the earlier, and under half of it."""
+    if units.clock_kind == "none" or units.lot_count < 4:
+        return None
+    earlier = units.earlier()
+    inside, outside = values[~earlier & cover], values[~earlier & ~cover]
+    if min(len(inside), len(outside)) < _LEAST_LATER_UNITS:
+        return Later(len(inside), None, None, "over" if has_period and not len(inside) else "unclear")
+    group = np.zeros(len(values), dtype=np.int64) if units.product is None else units.product.codes + 1
+    before, after = (
+        effect(direction * values[part], cover[part], [], group[part], units.lot[part]) for part in (earlier, ~earlier)
+    )
+    fades = after.value < before.value / 2 and after.high < before.value
+    means = float(inside.mean()), float(outside.mean())
+    return Later(len(inside), *means, "fades" if fades else "holds" if after.low > 0 else "unclear")
+
+
+def main_defects(cover: Flags, units: Units) -> list[str]:
+    if units.defect is None or units.outcome.kind == "number":
+        return []
+    codes, count = np.where(units.outcome.is_bad, units.defect.codes + 1, 0), len(units.defect.names) + 1
+    inside, outside = (np.bincount(codes[part], minlength=count)[1:] / part.sum() for part in (cover, ~cover))
+    excess = np.maximum(inside - outside, 0)
+    return [units.defect.names[code] for code in np.argsort(-excess) if excess[code] > excess.sum() / 4]

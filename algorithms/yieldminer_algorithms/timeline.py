@@ -1,0 +1,34 @@
+"""The outcome lot by lot: the data behind a chart over time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yieldminer_algorithms.arrays import Flags
+from yieldminer_algorithms.data import Units
+from yieldminer_algorithms.data.units import ClockKind
+
+_MOST_POINTS = 400
+_LEAST_UNITS = 4
+
+
+@dataclass(frozen=True)
+class Timeline:
+    target: str
+    is_rate: bool
+    clock: ClockKind
+    at: list[float]
+    """A point is a lot, or several when there are many. Its marked units make a point of their own."""
+    values: list[float]
+    units: list[int]
+    marked: list[bool]
+
+
+def timeline_of(units: Units, marked: Flags | None = None, most: int = _MOST_POINTS) -> Timeline:
+    point = 2 * units.periods(max(min(most, len(units) // _LEAST_UNITS), 1)) + (0 if marked is None else marked)
+    sizes = np.bincount(point)
+    used = np.flatnonzero(sizes)
+    at, values = (np.bincount(point, column)[used] / sizes[used] for column in (units.clock, units.outcome.values))
+    outcome = units.outcome
+    points = at.tolist(), values.tolist(), sizes[used].tolist(), (used % 2 == 1).tolist()
+    return Timeline(outcome.name, outcome.kind != "number", units.clock_kind, *points)

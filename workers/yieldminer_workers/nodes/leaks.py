@@ -1,0 +1,43 @@
+"""The step that keeps the outcome from explaining itself."""
+
+import re
+from dataclasses import replace
+
+from yieldminer_algorithms.errors import listing
+from yieldminer_algorithms.leaks import find_leaks
+from yieldminer_workers.tables.roles import words
+from yieldminer_workers.tables.table import Table
+from yieldminer_workers.workflow.node import ColumnName, Settings, node, same_columns
+
+_VERDICT = re.compile(
+    r"\b(?:rework|repair|retest|scrap|reject|fail|defect|fault|dispos|verdict|ausschuss|nacharbeit)"
+    r"|\b(?:result|grade|pass|passed|ok|nok|ng|ncr|mrb|yield|shipped|bin|qc)\b"
+)
+_EQUIPMENT = re.compile(r"\b(?:tool|machine|chamber|equipment|cavity|line|operator|supplier|nozzle|furnace|oven)\b")
+
+
+class LeakSettings(Settings):
+    keep: list[ColumnName] = []
+    """Columns to analyse even though they look like leaks, or like identifiers."""
+
+
+@node("Set leaks aside", "Prepare", schema=same_columns)
+def leaks(table: Table, settings: LeakSettings) -> Table:
+    """Sets aside columns that merely restate the outcome, such as a fault code or a rework flag."""
+    kept = {table.need(name) for name in settings.keep}
+    back = {
+        name: replace(column, role="parameter", set_aside=None, detail=None)
+        for name in kept
+        if (column := table.columns[name]).role in ("ignored", "defect") and column.type in ("number", "category")
+    }
+    table = table.changed(None, back) if back else table
+    spelled, target = {name: words(name) for name in table.dataset.names}, words(table.with_role("target") or "")
+    verdicts = {name for name, said in spelled.items() if _VERDICT.search(said) or f" {target} " in f" {said} "}
+    equipment = {name for name, said in spelled.items() if _EQUIPMENT.search(said)}
+    found = {
+        name: replace(table.columns[name], role="ignored", set_aside="leak", detail=evidence)
+        for name, evidence in find_leaks(table.dataset, verdicts - equipment, equipment).items()
+        if name not in kept
+    }
+    note = f"Set aside for restating the outcome: {listing(found)}. --keep puts a column back."
+    return table.changed(None, found, note) if found else table
