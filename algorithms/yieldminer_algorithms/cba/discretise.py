@@ -64,6 +64,6 @@ def mdl_cuts(values: Floats, classes: Ints, insist: bool = False) -> list[float]
         cost = math.log(units[0] - 1) + math.log(3 ** int(kinds[0]) - 2) - signs @ (kinds * total / units)
         if signs @ total > (1e-9 if insist and not cuts else cost):
             low, high = values[places[start + 1 + best] - 1 :][:2].tolist()
-            cuts.append(round_between(0.75 * low + 0.25 * high, 0.25 * low + 0.75 * high))
+            cuts.append(round_between(0.6 * low + 0.4 * high, 0.4 * low + 0.6 * high))
             spans += [(start, start + 1 + best), (start + 1 + best, stop)]
     return sorted(cuts)

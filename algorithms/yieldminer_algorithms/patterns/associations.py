@@ -60,12 +60,13 @@ def find_associations(dataset: Dataset, options: AssociationOptions) -> Associat
     import pandas as pd
     from mlxtend.frequent_patterns import apriori, association_rules
 
-    conditions, items = _items(dataset, options)
-    shares, size = items.mean(axis=0), len(dataset)
-    rows: list[tuple[Any, ...]] = []
+    size = len(dataset)
+    least = int(np.searchsorted(np.arange(size + 1) / size, options.min_support))
+    conditions, items = _items(dataset, options, least)
+    shares, rows = items.mean(axis=0), list[tuple[Any, ...]]()
     if conditions:
-        # Not fpgrowth, which rounds its threshold up: it loses 7 of 25 units at a support of 0.28.
-        sets = apriori(pd.DataFrame(items), options.min_support, max_len=options.max_length, low_memory=True)
+        # Half a unit less, as mlxtend's own rounding loses 7 of 25 units at a support of 0.28.
+        sets = apriori(pd.DataFrame(items), (least - 0.5) / size, max_len=options.max_length, low_memory=True)
         if options.find == "combinations":
             rows = [(s, (), at, None, at / shares[sorted(s)].prod()) for at, s in sets.to_numpy() if len(s) > 1]
         else:
@@ -85,7 +86,7 @@ def find_associations(dataset: Dataset, options: AssociationOptions) -> Associat
     return Associations(options.find, listed, len(rows), size, len(dataset.parameters))
 
 
-def _items(dataset: Dataset, options: AssociationOptions) -> tuple[list[Condition], Flags]:
+def _items(dataset: Dataset, options: AssociationOptions, least: int) -> tuple[list[Condition], Flags]:
     """The frequent conditions, and units by conditions. Refuses what mlxtend could not finish."""
     advice = "Connect a ranking or choose fewer columns, raise min_support, or lower max_length."
     if len(dataset) * len(dataset.parameters) > MOST_READINGS:
@@ -101,13 +102,12 @@ def _items(dataset: Dataset, options: AssociationOptions) -> tuple[list[Conditio
             conditions = [within(parameter, low, high) for (_, low), (high, _) in ends]
         else:
             units = np.bincount(values[~np.isnan(values)].astype(np.int64))
-            conditions = [one_of(parameter, code) for code in np.argwhere(units / len(values) >= options.min_support)]
+            conditions = [one_of(parameter, code) for code in np.argwhere(units >= least)]
         for condition in conditions:
-            if options.min_support <= (met := condition.holds(values, parameter)).mean() < 1:
+            if least <= (met := condition.holds(values, parameter)).sum() < len(met):
                 frequent[condition] = met
     items = np.array(list(frequent.values()), dtype=bool).reshape(-1, len(dataset)).T
     most = min(MOST_COMBINATIONS, int(_MOST_WORK / max(items.size, 1)))
-    least = int(np.searchsorted(np.arange(len(items) + 1) / len(items), options.min_support))
     try:
         everyone = np.ones(len(items), dtype=bool)
         mine_class_rules(

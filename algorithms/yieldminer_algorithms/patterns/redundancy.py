@@ -26,8 +26,8 @@ class Judge:
     hurdle: Hurdle
 
     @cached_property
-    def _clusters(self) -> list[Ints]:
-        return [self.units.lot, self.units.periods(_PERIODS)]
+    def _periods(self) -> Ints:
+        return self.units.periods(_PERIODS)
 
     def stands_out(self, inside: Flags, among: Flags, needed: float) -> bool:
         """Whether, of the units `among`, those `inside` are bad more often, with the `needed` evidence."""
@@ -38,11 +38,14 @@ class Judge:
         plain = evidence(bad, units - bad, all_bad, all_units - all_bad)
         if plain < needed or plain == 0:
             return False
-        side = inside[among]
-        fitted = np.where(side, bad / units, (all_bad - bad) / (all_units - units))
-        influence = (side - units / all_units) * (self.is_bad[among] - fitted)
-        variance = max(clustered_variance(influence, cluster[among])[0] for cluster in self._clusters)
-        return bool(plain * (influence**2).sum() >= needed * variance)
+        side, is_bad = inside[among], self.is_bad[among]
+        # Periods are few, so a true effect left in the residuals would pass for drift.
+        own_rate = np.where(side, bad / units, (all_bad - bad) / (all_units - units))
+        for clusters, rate in ((self.units.lot, all_bad / all_units), (self._periods, own_rate)):
+            influence = (side - units / all_units) * (is_bad - rate)
+            if plain * (influence**2).sum() < needed * clustered_variance(influence, clusters[among])[0]:
+                return False
+        return True
 
     def idle(self, items: Ints) -> str | None:
         """The parameter of a condition that does not raise the scrap rate of the units that meet the others."""
