@@ -14,4 +14,5 @@ def read_unit_table(location: str, options: ReadOptions) -> Table:
         from yieldminer_workers.tables.shaping.widen import widen
 
         return widen(chain([first], batches), layout)
+    # A column's type is settled from all of its rows, so a table of several batches is read again as a whole.
     return first if next(batches, None) is None else read_table(location, options)

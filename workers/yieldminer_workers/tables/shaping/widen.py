@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import get_args
 
@@ -22,16 +23,19 @@ from yieldminer_workers.tables.table import Column, Schema, Table, type_of
 
 MAX_PARAMETERS = 100_000
 
-_SLICE = 2_000_000
+_SLICE = 3_000_000
 
 
 def widen(batches: Iterable[Table], layout: Layout, summaries: Sequence[Summary] = ()) -> Table:
     """Without `summaries`, a parameter that most units have several readings of gets all; any other, its mean."""
     log = _Log(layout, list(dict.fromkeys(summaries)))
-    for batch in batches:
-        # Slices keep the working arrays small, whatever the size of a batch.
-        for start in range(0, max(1, batch.frame.height), _SLICE):
-            log.add(replace(batch, frame=batch.frame.slice(start, _SLICE)))
+    # One batch is added while the next is read. The reading stays on this thread, which may own a connection.
+    with ThreadPoolExecutor(1) as thread:
+        adding = thread.submit(lambda: None)
+        for batch in batches:
+            adding.result()
+            adding = thread.submit(log.add, batch)
+        adding.result()
     return log.table()
 
 
@@ -49,6 +53,11 @@ class _Log:
         self.records = self.nameless = 0
 
     def add(self, batch: Table) -> None:
+        # Slices keep the working arrays small, whatever the size of a batch.
+        for start in range(0, max(1, batch.frame.height), _SLICE):
+            self._add_slice(replace(batch, frame=batch.frame.slice(start, _SLICE)))
+
+    def _add_slice(self, batch: Table) -> None:
         layout, frame = self.layout, batch.frame
         self.known |= {name: column for name, column in batch.columns.items() if not self._problem(name)}
         self.earlier_notes |= dict.fromkeys(batch.notes)
