@@ -7,13 +7,11 @@ from typing import Literal
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats
-from yieldminer_algorithms.causes.measures import effect
-from yieldminer_algorithms.causes.strata import means_by
 from yieldminer_algorithms.data import Dataset, Units
 from yieldminer_algorithms.data.lots import with_lots
 from yieldminer_algorithms.data.units import moment
 from yieldminer_algorithms.errors import InputError
-from yieldminer_algorithms.intervals import Estimate, clustered_variance, mean_of, t_quantile
+from yieldminer_algorithms.intervals import Estimate, clustered_variance, effect, mean_of, means_by, t_quantile
 from yieldminer_algorithms.rules import Rule
 from yieldminer_algorithms.timeline import Timeline, timeline_of
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from yieldminer_algorithms.arrays import Floats, Ints
+from yieldminer_algorithms.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -40,3 +40,25 @@ def mean_of(values: Floats, lots: Ints) -> Estimate:
     return Estimate(
         mean, max((mean + pull / 2 - margin) / (1 + pull), 0), min((mean + pull / 2 + margin) / (1 + pull), 1)
     )
+
+
+def means_by(groups: Ints, values: Floats, weights: Floats) -> Floats:
+    """For each unit, its group's total of `values` over its group's total of `weights`."""
+    return (np.bincount(groups, values) / np.maximum(np.bincount(groups, weights), 1e-12))[groups]
+
+
+def effect(values: Floats, cover: Flags, others: list[Flags], groups: Ints, lots: Ints) -> Estimate:
+    """What meeting the rule adds to a unit's outcome, among units of one group and with other causes held fixed."""
+    ones = np.ones(len(values))
+    own, centred, *fixed = (column - means_by(groups, column * 1.0, ones) for column in (cover, values, *others))
+    if fixed:
+        design = np.column_stack(fixed)
+        both = np.column_stack([own, centred])
+        own, centred = (both - design @ np.linalg.lstsq(design.T @ design, design.T @ both)[0]).T
+    if (spread := float(own @ own)) < 1e-6:
+        return Estimate(0, -math.inf, math.inf)
+    slope = float(own @ centred) / spread
+    influence = own * (centred - slope * own) / spread
+    variance, count = clustered_variance(influence, lots)
+    margin = t_quantile((count if count > 1 else len(lots)) - 1) * math.sqrt(max(variance, influence @ influence))
+    return Estimate(slope, slope - margin, slope + margin)

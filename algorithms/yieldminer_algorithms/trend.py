@@ -7,9 +7,8 @@ from typing import Literal
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
-from yieldminer_algorithms.causes.strata import means_by
 from yieldminer_algorithms.data import Units
-from yieldminer_algorithms.intervals import Estimate, mean_of
+from yieldminer_algorithms.intervals import Estimate, mean_of, means_by
 from yieldminer_algorithms.timeline import Timeline, timeline_of
 
 _MOST_POINTS = 500

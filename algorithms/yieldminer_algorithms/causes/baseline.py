@@ -8,7 +8,7 @@ from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.causes.counting import rate_gains
 from yieldminer_algorithms.causes.ladders import Gains, Ladder
 from yieldminer_algorithms.causes.question import Question
-from yieldminer_algorithms.causes.strata import means_by
+from yieldminer_algorithms.intervals import means_by
 
 _PRIOR_UNITS = 3
 
@@ -17,7 +17,8 @@ class Baseline:
     """What is expected of each unit, and how far the units of a condition exceed it."""
 
     def __init__(self, question: Question, groups: Ints, place: Ints | None = None) -> None:
-        self.question = question
+        self.question, self.groups = question, question.split(groups)
+        groups = self.groups
         kept = question.kept * 1.0
         badness = question.badness * kept
         self.expected = means_by(groups, badness, kept)

@@ -31,7 +31,8 @@ class BetweenLots:
         # Small lots are pulled to the mean by about one bad unit's worth, so that they are no noisier than large ones.
         prior = 0.75 / min(mean, 1 - mean) if question.binary else 2
         self._series = normal_scores((totals + prior * mean) / (self._sizes + prior))
-        nuisances = [np.log(np.bincount(units.lot)[self.lots])]
+        nuisances = [np.log(np.bincount(units.lot)[self.lots]), np.log(self._sizes)]
+        nuisances += [self._shares(cover) for cover in question.held]
         if units.product is not None:
             common = np.argsort(-np.bincount(units.product.codes + 1), kind="stable")[:_MOST_PRODUCTS] - 1
             nuisances += [self._shares(units.product.codes == product) for product in common]

@@ -6,10 +6,12 @@ The cosine transform makes such errors nearly independent, so that generalised l
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.fft import dct
+from scipy.fft import dct, idct
 from scipy.special import ndtri, softmax, stdtr
 
 from yieldminer_algorithms.arrays import Floats
+
+_NEIGHBOURS = 10
 
 
 @lru_cache(maxsize=4)
@@ -41,7 +43,18 @@ class DriftModel:
             return 0.0
         roots, weights = self._fit(np.vstack([basis, rest]))
         t = roots[:, -1, -2] / roots[:, -1, -1] * np.sqrt(freedom)
+        t /= np.sqrt(max(self._local_noise(rest, basis), 1))
         return float(-ndtri(np.clip(weights @ stdtr(freedom, -t), 1e-300, 1 - 1e-15)))
+
+    def _local_noise(self, term: Floats, basis: Floats) -> float:
+        """The noise around the lots where the term varies, over that of all lots: bad times are also noisy times."""
+        scale = self._whitening[0]
+        basis = _basis(basis * scale)
+        both = np.vstack([term, self._series]) * scale
+        term, series = idct(both - (both @ basis.T) @ basis, norm="ortho")
+        squares = (series - term * (term @ series) / (term @ term)) ** 2
+        nearby = np.convolve(term**2, np.hanning(2 * _NEIGHBOURS + 1))[_NEIGHBOURS:-_NEIGHBOURS]
+        return float(np.average(squares, weights=nearby) / max(squares.mean(), 1e-24))
 
     def whitened(self, terms: Floats) -> Floats:
         """Terms by lots, with the nuisances taken out and the likeliest drift evened out."""

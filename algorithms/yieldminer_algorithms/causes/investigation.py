@@ -14,7 +14,7 @@ from yieldminer_algorithms.causes.search import MOST_RULES, Options, Search
 from yieldminer_algorithms.causes.stand_ins import stand_ins
 from yieldminer_algorithms.causes.suspects import suspects
 from yieldminer_algorithms.data import Dataset, Units
-from yieldminer_algorithms.intervals import Estimate, mean_of
+from yieldminer_algorithms.intervals import Estimate, effect, mean_of
 from yieldminer_algorithms.response import Response, response_of
 from yieldminer_algorithms.rules import Rule
 from yieldminer_algorithms.rules.space import RuleSpace, rule_space
@@ -34,7 +34,7 @@ def find_causes(dataset: Dataset, options: Options | None = None) -> Causes:
         for verdict, doubt in suspects(search, findings, options)
     ]
     outcome, notes = dataset.units.outcome, _assumptions(search.dataset.units)
-    if len(findings.established) == MOST_RULES:
+    if findings.cut_short:
         notes.append(f"The search stops at {MOST_RULES} rules; there may be more.")
     scope = len(dataset), float(outcome.values.mean()), options.alpha, options.max_conditions, len(dataset.parameters)
     return Causes(outcome.name, outcome.kind != "number", *scope, causes, doubted, notes)
@@ -70,9 +70,9 @@ def _described(
     if by_lot:
         groups = units.periods(min(_NEIGHBOURHOODS, max(units.lot_count // 10, 1)))
         groups = groups if units.product is None else groups + _NEIGHBOURHOODS * (units.product.codes + 1)
-    added = measures.effect(values, cover, [other.cover for other in causes if other is not cause], groups, units.lot)
+    added = effect(values, cover, [other.cover for other in causes if other is not cause], groups, units.lot)
     if math.isinf(added.high):
-        added = measures.effect(values, cover, [], np.zeros_like(groups), units.lot)
+        added = effect(values, cover, [], np.zeros_like(groups), units.lot)
     added, share = measures.deflated(added, verdict, options.alpha), float(cover.mean())
     per_lot = np.bincount(units.lot[cover])
     affected = np.argsort(-per_lot, kind="stable")[: np.count_nonzero(per_lot)]

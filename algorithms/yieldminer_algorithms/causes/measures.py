@@ -5,31 +5,13 @@ import math
 import numpy as np
 from scipy.special import log_ndtr, ndtri_exp
 
-from yieldminer_algorithms.arrays import Flags, Floats, Ints
+from yieldminer_algorithms.arrays import Flags, Floats
 from yieldminer_algorithms.causes.result import Later
-from yieldminer_algorithms.causes.strata import means_by
 from yieldminer_algorithms.causes.trial import Verdict
 from yieldminer_algorithms.data import Units
-from yieldminer_algorithms.intervals import Estimate, clustered_variance, t_quantile
+from yieldminer_algorithms.intervals import Estimate, effect
 
 _LEAST_LATER_UNITS = 5
-
-
-def effect(values: Floats, cover: Flags, others: list[Flags], groups: Ints, lots: Ints) -> Estimate:
-    """What meeting the rule adds to a unit's outcome, among units of one group and with other causes held fixed."""
-    ones = np.ones(len(values))
-    own, centred, *fixed = (column - means_by(groups, column * 1.0, ones) for column in (cover, values, *others))
-    if fixed:
-        design = np.column_stack(fixed)
-        both = np.column_stack([own, centred])
-        own, centred = (both - design @ np.linalg.lstsq(design.T @ design, design.T @ both)[0]).T
-    if (spread := float(own @ own)) < 1e-6:
-        return Estimate(0, -math.inf, math.inf)
-    slope = float(own @ centred) / spread
-    influence = own * (centred - slope * own) / spread
-    variance, count = clustered_variance(influence, lots)
-    margin = t_quantile((count if count > 1 else len(lots)) - 1) * math.sqrt(max(variance, influence @ influence))
-    return Estimate(slope, slope - margin, slope + margin)
 
 
 def deflated(estimate: Estimate, verdict: Verdict, alpha: float) -> Estimate:

@@ -32,13 +32,12 @@ def merge(search: Search, verdicts: list[Verdict]) -> list[Merged]:
     """Rules on the same columns are one cause. Each one's cuts are settled with the other causes set aside."""
     groups: dict[tuple[frozenset[int], int], list[Verdict]] = {}
     for verdict in verdicts:
-        groups.setdefault((verdict.columns, verdict.judge.question.direction), []).append(verdict)
+        group = groups.setdefault((verdict.columns, verdict.judge.question.direction), [])
+        # A wider or narrower cut of the same rule is a slope, which the first and strongest cut stands for.
+        if not any((verdict.cover & v.cover).sum() > min(verdict.cover.sum(), v.cover.sum()) / 2 for v in group):
+            group.append(verdict)
     merged = [Merged(group[0], _joined([verdict.terms for verdict in group])) for group in groups.values()]
-    return [_settled(search, cause, covered_by(merged, cause, len(search.dataset))) for cause in merged]
-
-
-def covered_by(causes: list[Merged], but: Merged | None, count: int) -> Flags:
-    return np.logical_or.reduce([np.zeros(count, dtype=bool), *(cause.cover for cause in causes if cause is not but)])
+    return [_settled(search, cause, [other.cover for other in merged if other is not cause]) for cause in merged]
 
 
 def _joined(versions: list[Terms]) -> list[Terms]:
@@ -51,9 +50,9 @@ def _joined(versions: list[Terms]) -> list[Terms]:
     return [(Term(first.ladder, mask, first.cost),)] if simple and not mask[-1] else versions
 
 
-def _settled(search: Search, cause: Merged, elsewhere: Flags) -> Merged:
+def _settled(search: Search, cause: Merged, elsewhere: list[Flags]) -> Merged:
     found_by = cause.first.judge
-    question = found_by.question.without(elsewhere)
+    question = found_by.question.given(elsewhere)
     if (
         len(cause.versions) > 1
         or not question.answerable

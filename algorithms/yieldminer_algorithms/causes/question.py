@@ -1,13 +1,15 @@
 """One thing to explain: scrap, one defect code, or one direction of a measurement."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
-from yieldminer_algorithms.arrays import Flags, Floats
+from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.data import Units
 
+_BROAD = 0.2
 _MOST_CODES = 8
 _LEAST_WITH_CODE = 10
 _SHARE_OF_CODES = 0.4
@@ -24,6 +26,24 @@ class Question:
     """Its share of the chance of a false cause."""
     direction: int = 1
     defect: str | None = None
+    held: tuple[Flags, ...] = ()
+    """Known causes that are held fixed: their units are compared only with each other."""
+
+    def given(self, causes: Iterable[Flags]) -> "Question":
+        """A narrow cause's units are set aside. A broad one's stay, since other causes may hide among them."""
+        question = self
+        for cover in causes:
+            if cover.mean() <= _BROAD:
+                question = question.without(cover)
+            elif not any(cover is other for other in question.held):
+                question = replace(question, held=(*question.held, cover))
+        return question
+
+    def split(self, groups: Ints) -> Ints:
+        """The groups, divided by the causes that are held fixed."""
+        for cover in self.held:
+            groups = np.unique(2 * groups + cover, return_inverse=True)[1]
+        return groups
 
     def without(self, units: Flags) -> "Question":
         return replace(self, kept=self.kept & ~units)

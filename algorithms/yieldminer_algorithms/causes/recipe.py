@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats
-from yieldminer_algorithms.causes.measures import effect
 from yieldminer_algorithms.causes.merging import merge
 from yieldminer_algorithms.causes.result import Causes
 from yieldminer_algorithms.causes.search import Options, Search
 from yieldminer_algorithms.data import Dataset, Outcome
-from yieldminer_algorithms.intervals import Estimate, mean_of
+from yieldminer_algorithms.intervals import Estimate, effect, mean_of
 from yieldminer_algorithms.rules import Condition, Rule
 
 _LEAST_UNITS = 10
 _LEAST_MEETING = 0.05
 _RECENT = 0.9
+_AVOIDED = 0.6
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,11 @@ def find_recipe(dataset: Dataset, causes: Causes, max_windows: int = 6) -> Recip
         for rule in cause.rules(search.dataset):
             plan.avoid(rule, earlier, tried=True)
     later, meeting = ~earlier, ~plan.excluded
-    tried, left_out = set(plan.windows), []
-    for found in causes.causes:
-        for rule in found.rules:
-            if not tried & set(rule.parameters) and (reason := plan.avoid(rule, earlier | later, tried=False)):
-                left_out.append(f"{rule}: {reason}.")
+    left_out = []
+    for rule in (rule for found in causes.causes for rule in found.rules):
+        avoided = 1 - meeting[rule.covers(search.dataset)].mean() >= _AVOIDED
+        if not avoided and (reason := plan.avoid(rule, earlier | later, tried=False)):
+            left_out.append(f"{rule}: {reason}.")
     gain = None
     if min((later & meeting).sum(), (later & ~meeting).sum()) >= _LEAST_UNITS:
         values, lots, meeting = values[later], units.lot[later], meeting[later]
@@ -118,17 +118,16 @@ class _Plan:
             column = dataset.index[condition.parameter]
             parameter, values = dataset.parameters[column], dataset.collect([column])[0]
             known = ~np.isnan(values)
+            if parameter.name in self.windows and self.windows[parameter.name].tried and not tried:
+                continue
             safe = seen & known & ~condition.holds(values, parameter) & ~self._outside.get(parameter.name, ~known)
             if parameter.adjustable is not False and condition.test != "missing" and safe.any():
                 run = _window(condition, values, safe, seen & known, parameter.levels)
-                # A reading beyond any seen before is not held against the window, nor is a gap.
-                outside = known & ~run.holds(
-                    np.clip(values, values[seen & known].min(), values[seen & known].max()), parameter
-                )
+                outside = known & ~run.holds(values, parameter)
                 window = Window(run, str(rule), 1 - float(outside.mean()), parameter.adjustable, tried)
                 choices.append((parameter.adjustable is None, (outside & seen & ~self.excluded).sum(), window, outside))
         if not choices:
-            return "none of its parameters can be set"
+            return "none of its parameters is free to be set"
         *_, window, outside = min(choices, key=lambda choice: choice[:2])
         name = window.run.parameter
         if name not in self.windows and len(self.windows) >= self._most:
@@ -147,6 +146,9 @@ def _window(risky: Condition, values: Floats, safe: Flags, seen: Flags, levels: 
     unsafe = values[seen & ~safe]
     gaps = np.searchsorted(np.sort(unsafe), readings)
     readings = readings[gaps == np.argmax(np.bincount(gaps))]
+    # A few stray readings are no evidence that the line runs well out there.
+    low, high = np.quantile(readings, [0.02, 0.98])
+    readings = readings[np.abs(readings - (low + high) / 2) <= high - low]
     return Condition(risky.parameter, "within", *_inward(float(readings.min()), float(readings.max())), (), risky.unit)
 
 

@@ -1,12 +1,13 @@
 """The search for causes: find the best rule, set its units aside, and repeat until none is established."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags
+from yieldminer_algorithms.causes.baseline import Baseline
 from yieldminer_algorithms.causes.between import BetweenLots
 from yieldminer_algorithms.causes.budget import Budget
 from yieldminer_algorithms.causes.ladders import PERIOD, Ladder
@@ -17,6 +18,7 @@ from yieldminer_algorithms.causes.trial import Draft, Judge, Trial, Verdict
 from yieldminer_algorithms.causes.within import WithinLots
 from yieldminer_algorithms.data import Dataset
 from yieldminer_algorithms.data.lots import with_lots
+from yieldminer_algorithms.intervals import effect
 
 MOST_RULES = 20
 
@@ -36,6 +38,7 @@ class Findings:
     """Each question, without the units that were set aside."""
     unproven: list[Verdict]
     """The best rules among those units."""
+    cut_short: bool = False
 
 
 class Search:
@@ -53,18 +56,37 @@ class Search:
 
     def run(self, options: Options, kept: Flags | None = None) -> Findings:
         """Search all units, or only those `kept`."""
-        findings, covered = Findings([], [], []), np.zeros(len(self.dataset), dtype=bool)
+        findings, found = Findings([], [], []), list[Verdict]()
         for group in questions(self.dataset.units, kept):
-            while len(findings.established) < MOST_RULES:
-                asked = [question.without(covered) for question in group]
+            while len(found) < MOST_RULES:
+                asked = [question.given(verdict.cover for verdict in found) for question in group]
                 best, unproven = self._round(asked, findings.established, options)
                 if best is None:
                     findings.left.extend(asked)
-                    findings.unproven.extend(unproven)
+                    findings.unproven.extend(
+                        v for v in unproven if not self._is_echo(v, group[0].kept, findings.established)
+                    )
                     break
-                findings.established.append(best)
-                covered = covered | best.cover
-        return findings
+                if not self._is_echo(best, group[0].kept, findings.established):
+                    findings.established.append(best)
+                found.append(best)
+        return replace(findings, cut_short=len(found) == MOST_RULES)
+
+    def _is_echo(self, verdict: Verdict, everyone: Flags, found: list[Verdict]) -> bool:
+        """Whether a rule only stands out because earlier causes' units were taken away, or held fixed."""
+        named = {column for earlier in found for column in earlier.columns}
+        if not found or any(verdict.columns == earlier.columns for earlier in found):
+            return False
+        if (
+            len(verdict.columns) > 1
+            and verdict.columns <= named
+            and not any(verdict.columns < e.columns for e in found)
+        ):
+            return True
+        values, lots = verdict.judge.question.badness[everyone], self.dataset.units.lot[everyone]
+        fixed = [] if verdict.columns & named else [earlier.cover[everyone] for earlier in found]
+        on_all = effect(values, verdict.cover[everyone], fixed, np.zeros_like(lots), lots)
+        return (on_all.value if fixed else on_all.low) <= 0
 
     def drafts(self, sketches: Sequence[Sketch]) -> list[Draft]:
         items, dataset = self.screen.items, self.dataset
@@ -88,7 +110,7 @@ class Search:
         pool = np.ones(len(self.dataset.parameters), dtype=bool) if isinstance(judge, WithinLots) else self.is_clumped
         named = {column for verdict in found for column in verdict.columns}
         budget = Budget(judge.name, judge.question.budget, pool, self.dataset.is_category, named)
-        return Trial(judge, budget, options.alpha)
+        return Trial(judge, budget, options.alpha, {verdict.columns for verdict in found})
 
     @cached_property
     def is_clumped(self) -> Flags:
@@ -107,10 +129,23 @@ class Search:
         searches = [self._stages(question, found, options) for question in asked if question.answerable]
         for stage in zip(*searches, strict=True):
             tried = [(trial, verdict) for trial, drafts in stage if trial for verdict in trial.verdicts(drafts)]
-            if established := [verdict for trial, verdict in tried if trial.establishes(verdict)]:
-                return min(established, key=lambda verdict: verdict.log_p), []
+            if established := [(trial, verdict) for trial, verdict in tried if trial.establishes(verdict)]:
+                return self._completed(*min(established, key=lambda pair: pair[1].log_p), options), []
             unproven += [verdict for _, verdict in tried]
         return None, unproven
+
+    def _completed(self, trial: Trial, verdict: Verdict, options: Options) -> Verdict:
+        """Searches a rule's own units for a missing condition, so that half of a cause is not stated as the whole."""
+        while (
+            isinstance(trial.judge, WithinLots)
+            and len(verdict.conditions) == len(verdict.terms) < options.max_conditions
+        ):
+            inside = Baseline(trial.judge.question.without(~verdict.cover), np.zeros_like(self.strata.stratum))
+            longer = trial.completed(verdict, self.drafts(Beam(self.screen, inside).singles()[:3]))
+            if longer is verdict:
+                break
+            verdict = longer
+        return verdict
 
     def _stages(
         self, question: Question, found: list[Verdict], options: Options

@@ -32,7 +32,9 @@ def stand_ins(search: Search, cause: Merged) -> dict[str, list[str]]:
         for draft in search.drafts(Beam(search.screen, mimicry).near_best(_MOST)):
             if (column := draft[0][0].column) not in cause.first.columns:
                 cover = refine(mimicry, draft)[0][0].cover & among
-                overlap = (cover & own).sum() / max((cover | own).sum(), 1)
+                # Judged on the smaller side: any two broad conditions overlap.
+                first, second = (own, cover) if 2 * own.sum() <= among.sum() else (among & ~own, among & ~cover)
+                overlap = (first & second).sum() / max((first | second).sum(), 1)
                 apart = recurrence(np.bincount(cluster, excess * (own * 1.0 - cover)))
                 if overlap >= _LEAST_OVERLAP and apart < _TOLD_APART_Z:
                     alike.append(names[column])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yieldminer_algorithms.arrays import Floats, Ints
+from yieldminer_algorithms.arrays import Ints
 from yieldminer_algorithms.data import Units
 from yieldminer_algorithms.data.units import RUN_LENGTH
 
@@ -37,11 +37,6 @@ class Strata:
         stratum = _cut(group, units.order, _MOST_UNITS)
         stretch = _cut(stratum, units.order, max(1, min(_MOST_UNITS, count // 40)))
         return cls(units.order[np.argsort(stratum[units.order], kind="stable")], stratum, places, stretch)
-
-
-def means_by(groups: Ints, values: Floats, weights: Floats) -> Floats:
-    """For each unit, its group's total of `values` over its group's total of `weights`."""
-    return (np.bincount(groups, values) / np.maximum(np.bincount(groups, weights), 1e-12))[groups]
 
 
 def _place_in(group: Ints, order: Ints) -> tuple[Ints, Ints]:

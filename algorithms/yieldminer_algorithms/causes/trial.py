@@ -1,7 +1,7 @@
 """Turns sketches into rules on the fine grid, and decides whether one is established."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,8 +20,9 @@ Draft = list[tuple[Ladder, Flags]]
 """A rule's columns, each with the units that its first guess at a condition covers."""
 Terms = tuple[Term, ...]
 
-_TESTED = 4
-_HOPELESS = -6.0
+_TESTED = 6
+_CLEARLY = 0.1
+_HOPELESS = -10.0
 _ALONE_Z = 3.1
 _ALONE_EFFECT = 0.25
 
@@ -86,6 +87,8 @@ class Trial:
     judge: Judge
     budget: Budget
     alpha: float
+    known: Collection[frozenset[int]]
+    """The columns of each earlier cause. Another rule on just those is a further corner of that cause."""
 
     def establishes(self, verdict: Verdict) -> bool:
         return verdict.log_p <= math.log(self.alpha) and verdict.is_steady
@@ -101,6 +104,22 @@ class Trial:
                 break
         return settled
 
+    def completed(self, verdict: Verdict, extras: list[Draft]) -> Verdict:
+        """An established rule with one more condition, if one clearly belongs; it need not lower the p-value."""
+        own = [(term.ladder, term.cover) for term in verdict.terms]
+        drafts = [[*extra, *own] for extra in extras if extra[0][0].column not in verdict.columns]
+        for longer in self.verdicts(drafts):
+            added = [term for term in longer.terms if term.ladder.column not in verdict.columns]
+            clear = added and self._earned(longer, added[0]) <= math.log(self.alpha * _CLEARLY)
+            if clear and longer.columns > verdict.columns and self.establishes(longer):
+                return longer
+        return verdict
+
+    def _earned(self, verdict: Verdict, term: Term) -> float:
+        """The log of the adjusted p-value that the condition raises the risk among units that meet the others."""
+        z = self.judge.z_among(term.cover, others(verdict.terms, term))
+        return float(log_ndtr(-z)) + self.budget.of_condition(term)
+
     def _refined(self, draft: Draft) -> tuple[float, Verdict]:
         terms, gain = refine(self.judge, draft)
         cost = self.budget.of_rule(terms)
@@ -109,14 +128,11 @@ class Trial:
     def _simplest(self, verdict: Verdict) -> Verdict:
         if len(verdict.conditions) == 1:
             return verdict
-        earned = {
-            term: log_ndtr(-self.judge.z_among(term.cover, others(verdict.terms, term)))
-            + self.budget.of_condition(term)
-            for term in verdict.terms
-        }
+        earned = {term: self._earned(verdict, term) for term in verdict.terms}
         for term in sorted(earned, key=lambda term: -earned[term]):
             shorter = self._refined([(other.ladder, other.cover) for other in verdict.terms if other is not term])[1]
-            if earned[term] > math.log(self.alpha) or self._stands_alone(shorter, verdict.cover):
+            separable = verdict.columns not in self.known
+            if earned[term] > math.log(self.alpha) or (separable and self._stands_alone(shorter, verdict.cover)):
                 return self._simplest(shorter)
         return verdict
 

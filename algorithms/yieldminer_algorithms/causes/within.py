@@ -10,7 +10,8 @@ from yieldminer_algorithms.causes.baseline import Baseline, recurrence
 from yieldminer_algorithms.causes.between import BetweenLots
 from yieldminer_algorithms.causes.question import Question
 from yieldminer_algorithms.causes.saddlepoint import MOST_IN_STRATUM, tail_z
-from yieldminer_algorithms.causes.strata import Strata, means_by
+from yieldminer_algorithms.causes.strata import Strata
+from yieldminer_algorithms.intervals import means_by
 
 _LAGS = 12
 _BETWEEN_WEIGHT = 0.27
@@ -23,8 +24,9 @@ class WithinLots(Baseline):
     def __init__(self, question: Question, strata: Strata, between: BetweenLots | None) -> None:
         super().__init__(question, strata.stratum, strata.place)
         self._strata, self._between = strata, between
-        self._rows = strata.order[question.kept[strata.order]]
-        self._stratum = strata.stratum[self._rows]
+        rows = strata.order[question.kept[strata.order]]
+        self._rows = rows[np.argsort(self.groups[rows], kind="stable")] if question.held else rows
+        self._stratum = self.groups[self._rows]
         self._starts = np.append(np.flatnonzero(np.diff(self._stratum, prepend=-1)), len(self._rows))
 
     def z(self, cover: Flags) -> float:
@@ -42,14 +44,16 @@ class WithinLots(Baseline):
     def z_among(self, cover: Flags, among: Flags) -> float:
         """The same among the units that meet a rule's other conditions. Few share a lot, so like lots are pooled."""
         rows = self._rows[among[self._rows]]
-        rows = rows[np.argsort(np.round(self._stratum_rate[rows], 9), kind="stable")]
+        side = self.question.split(np.zeros_like(self.groups))
+        rows = rows[np.lexsort((np.round(self._stratum_rate[rows], 9), side[rows]))]
         parts = -(-len(rows) * 2 // MOST_IN_STRATUM)
-        return self._tail(cover, rows, np.arange(parts + 1) * len(rows) // max(parts, 1))
+        starts = np.arange(parts + 1) * len(rows) // max(parts, 1)
+        return self._tail(cover, rows, np.union1d(starts, np.flatnonzero(np.diff(side[rows])) + 1))
 
     def is_steady(self, cover: Flags) -> bool:
         """Whether the excess recurs, rather than coming from a few stretches of production."""
         kept = self.question.kept * 1.0
-        excess = self.excess * (cover - means_by(self._strata.stratum, cover * kept, kept))
+        excess = self.excess * (cover - means_by(self.groups, cover * kept, kept))
         return recurrence(np.bincount(self._strata.stretch, excess)) >= min(3, 0.7 * recurrence(excess))
 
     def _tail(self, cover: Flags, rows: Ints, starts: Ints) -> float:
@@ -60,7 +64,7 @@ class WithinLots(Baseline):
     @cached_property
     def _stratum_rate(self) -> Floats:
         kept = self.question.kept * 1.0
-        return means_by(self._strata.stratum, self.question.badness * kept, kept)
+        return means_by(self.groups, self.question.badness * kept, kept)
 
     @cached_property
     def _serial_excess(self) -> Floats:

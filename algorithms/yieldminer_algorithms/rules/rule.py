@@ -48,7 +48,7 @@ class Condition:
         low, high = (f"{bound + 0.0:.10g}" for bound in self.bounds)
         unit = f" {self.unit}" if self.unit else ""
         if self.test == "outside":
-            return f"{self.parameter} is outside {low} to {high}{unit}"
+            return f"{self.parameter} {'≠ ' + low if low == high else f'is outside {low} to {high}'}{unit}"
         if self.low is None:
             return f"{self.parameter} ≤ {high}{unit}"
         if self.high is None:

@@ -21,7 +21,7 @@ def show_investigation(result: Investigation) -> list[Part]:
         f"Did {'scrap' if is_rate else result.causes.target} change?": result.trend and show_trend(result.trend),
         "What causes it?": cause_details(result.causes),
         "What should we run?": recipe and result.causes.causes and show_recipe(recipe),
-        "Can we catch it earlier?": result.early and show_early_detection(result.early),
+        "Can we catch it earlier?": result.early and result.early.placed and show_early_detection(result.early),
         "Key parameters": result.ranking and show_consensus(result.ranking),
         "Effects": result.effects and show_regression(result.effects),
         "Risky combinations": result.patterns and show_patterns(result.patterns),
@@ -39,8 +39,8 @@ def brief(result: Investigation) -> list[Part]:
         parts.append(Text(trend_in_words(result.trend)))
     if found.causes:
         parts += [Heading("Causes"), causes_grid(found.causes, found)]
-        alike = [pair for cause in found.causes for pair in cause.stand_ins.items()]
-        parts += [Text(f"{name} cannot be told apart from {listing(others)}.", "warning") for name, others in alike]
+        alike = {name: others for cause in found.causes for name, others in cause.stand_ins.items()}
+        parts += [Text(f"{name} cannot be told apart from {listing(alike[name], 4)}.", "warning") for name in alike]
     if found.suspects:
         parts += [Heading("Suspects, not established"), *suspects_in_words(found)]
     if result.recipe and result.recipe.windows:

@@ -1,7 +1,7 @@
 """What to run."""
 
 from yieldminer_algorithms.causes.recipe import Recipe
-from yieldminer_workers.views.amounts import change_range, level, plural
+from yieldminer_workers.views.amounts import change_range, level
 from yieldminer_workers.views.parts import Cell, Format, Grid, Part, Text
 
 
@@ -22,7 +22,7 @@ def show_recipe(recipe: Recipe) -> list[Part]:
 
 
 def recipe_in_words(recipe: Recipe) -> str:
-    met = f"{recipe.met_by:.0%} of production already meets the {plural(len(recipe.windows), 'window')}."
+    met = f"{recipe.met_by:.0%} of production already meets the recipe."
     later = "later" if recipe.in_order else "held-out"
     if (gain := recipe.gain) is None:
         return f"{met} The gain could not be measured on {later} lots."
