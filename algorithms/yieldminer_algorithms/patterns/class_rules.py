@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from yieldminer_algorithms.arrays import Flags, Floats, Ints
+from yieldminer_algorithms.arrays import Flags, Ints
 from yieldminer_algorithms.errors import InputError
 from yieldminer_algorithms.patterns.counting import Bits, Sets
 from yieldminer_algorithms.patterns.search import Goal, limits_of, search
 from yieldminer_algorithms.rules.bitsets import pack_flags
 
 MOST_RULES = 10_000_000
-_EFFORT = 2e12
+_EFFORT = 5e11
 _ADVICE = "Raise the least count or confidence, allow fewer items per rule, or search for the best few instead."
 
 
@@ -53,8 +53,7 @@ def mine_class_rules(
     bits = bits_of(items, is_bad)
     limits = limits_of(bits, lambda bad, good: (bad >= min_count) & (bad / (bad + good) >= min_confidence))
     goal = _Every(limits, max_rules)
-    if search(bits, goal, max_length, _EFFORT) < max_length:
-        raise _too_large()
+    search(bits, goal, max_length, _EFFORT)
     found = Sets.join(goal.found)
     return ClassRules(found.items, found.bad, found.good)
 
@@ -74,10 +73,6 @@ def _flags(values: Any, name: str) -> Flags:
     return array.astype(bool, copy=False)
 
 
-def _too_large() -> InputError:
-    return InputError(f"There are too many combinations to try them all. {_ADVICE}")
-
-
 class _Every(Goal):
     def __init__(self, limits: Ints, most: int) -> None:
         self.limits, self._most = limits, most
@@ -89,5 +84,5 @@ class _Every(Goal):
             raise InputError(f"More than {self._most:,} rules qualify. {_ADVICE}")
         return sets
 
-    def promise(self, sets: Sets) -> Floats:
-        raise _too_large()
+    def cut_short(self) -> None:
+        raise InputError(f"There are too many combinations to try them all. {_ADVICE}")

@@ -28,6 +28,9 @@ class Goal:
         """Called when not all of `sets` can be extended: the highest go first."""
         raise NotImplementedError
 
+    def cut_short(self) -> None:
+        """Called as soon as it is clear that something will be left out."""
+
 
 def limits_of(bits: Bits, wanted: Callable[[Ints, Ints], Flags]) -> Ints:
     """`Goal.limits` for a test on (bad, good) counts that more good units never help to pass.
@@ -53,6 +56,7 @@ def search(bits: Bits, goal: Goal, max_length: int, effort: float) -> int:
         sizes = (len(bits.words) - bits.firsts(sets)) * _hopeful(goal, sets)
         order = np.flatnonzero(sizes)
         if sizes.sum() > affordable:
+            goal.cut_short()
             order = order[np.argsort(-goal.promise(sets)[order], kind="stable")]
             order, complete = order[np.cumsum(sizes[order]) <= affordable], min(complete, length - 1)
         waiting: list[Sets] = []
@@ -63,6 +67,8 @@ def search(bits: Bits, goal: Goal, max_length: int, effort: float) -> int:
                 # One that is not wanted itself may have an extension that is.
                 found = bits.extend(parents, np.where(goal.limits < 0, -1, bits.good), 0)
             else:
+                if length < max_length:
+                    goal.cut_short()
                 found = bits.extend(parents, goal.limits, goal.needed)
                 complete = min(complete, length)
             found = goal.offer(found)

@@ -110,7 +110,6 @@ def test_a_search_that_runs_out_of_room_is_refused_rather_than_partial(monkeypat
         mine_class_rules(items, np.arange(200) < 50, min_count=1, min_confidence=0.9, max_length=3)
 
 
-@pytest.mark.soak
 @pytest.mark.parametrize("confidence", [0.1, 1])
 def test_thousands_of_items_at_a_support_of_one_row_are_refused(confidence):
     rng = np.random.default_rng(0)
