@@ -172,6 +172,13 @@ def test_noise_is_not_predicted_on_held_out_lots():
     assert held_out.auc < 0.6
 
 
+def test_one_wild_reading_does_not_swamp_the_held_out_error_of_a_rate():
+    X, y, lots = line(9, columns=5)
+    is_bad = y + X[:, 0] > 2
+    X[5, 0] = 1e5
+    assert regress(make_dataset(X, is_bad, lots=lots)).held_out.rmse < 1.1 * is_bad.std()
+
+
 def test_four_lots_with_failures_in_two_give_the_count():
     X, y, lots = line(8, 4, 5, 50)
     result = regress(make_dataset(X, (y > 0.5) & (lots % 2 == 0), lots=lots))

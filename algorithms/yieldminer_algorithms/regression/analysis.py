@@ -18,7 +18,7 @@ from yieldminer_algorithms.regression.pooling import Source, pooled
 from yieldminer_algorithms.regression.result import Effect, Per, Regression
 from yieldminer_algorithms.regression.ridge import ridge
 from yieldminer_algorithms.regression.splits import failing_periods, folds_of, halves_of
-from yieldminer_algorithms.regression.study import Study
+from yieldminer_algorithms.regression.study import ADJUSTED, Study
 from yieldminer_algorithms.regression.threads import single_threaded_blas
 
 MIN_PERIODS = 8
@@ -57,14 +57,14 @@ def fit(dataset: Dataset, method: Method, per: Per, options: Options) -> Fitted:
         options = replace(options, effects=min(options.effects, max(len(dataset) // 10, 1)))
         choosing = testing and len(varying) > min(options.effects * 2, len(dataset) / 2 - 2)
         halves = halves_of(study, options.splits, options.seed) if choosing else []
-        trainings = [study.choosing(half) for half in halves]
+        trainings = [study.training(half, ADJUSTED) for half in halves]
         model, chosen = {"lasso": lasso, "ridge": ridge}[method](
             study, folds_of(study, options.folds), trainings, options
         )
         tested = (
             effects_of_chosen(study, halves, chosen) if choosing else effects_of_all(study, varying) if testing else []
         )
-        held_out = held_out_fit(study, model)
+        held_out = held_out_fit(study, model, is_rate=is_rate)
 
     def source(term: int) -> Source:
         return Source(*study.terms.source(dataset, term)) if sources is None else sources[study.terms.column[term]]

@@ -13,9 +13,12 @@ from yieldminer_algorithms.regression.result import Band, HeldOut
 from yieldminer_algorithms.regression.study import OUTCOME, Study
 
 
-def held_out_fit(study: Study, model: Model) -> HeldOut:
+def held_out_fit(study: Study, model: Model, *, is_rate: bool) -> HeldOut:
     units, target, fold = study.dataset.units, study.targets[OUTCOME], model.fold[study.period]
     predicted = _predictions(study, model, fold)
+    if is_rate:
+        # A straight line through one wild reading predicts a rate that cannot be, and its error swamps all others.
+        predicted = np.clip(predicted, -study.target_origin, 1 - study.target_origin)
     sizes = np.bincount(fold)
     baseline = ((target.sum() - np.bincount(fold, target)) / (len(fold) - sizes))[fold]
     error, plain_error = float(np.mean((target - predicted) ** 2)), float(np.mean((target - baseline) ** 2))

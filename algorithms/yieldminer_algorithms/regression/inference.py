@@ -18,6 +18,8 @@ from yieldminer_algorithms.regression.grams import Request, grams
 from yieldminer_algorithms.regression.refit import refit, refit_request
 from yieldminer_algorithms.regression.study import Study
 
+FAVOURITES = 5
+"""So many of the most chosen terms are listed even if no majority chose them, which leaves them at p = 1."""
 NEAR_COPY = 0.95
 """Terms that correlate at least this much would split the halves' votes, so one stands for the others."""
 
@@ -46,7 +48,8 @@ def effects_of_chosen(study: Study, halves: Sequence[Flags], chosen: Sequence[In
         for term, p_value in zip(terms, holm(refit(cells, len(terms)).p_values), strict=True):
             p_values[term][place] = p_value
     votes = Counter(term for terms in merged for term in terms.tolist())
-    listed = [term for term in p_values if 2 * votes[term] >= len(halves)]
+    favourites = [term for term, count in votes.most_common(min(FAVOURITES, max(map(len, merged)))) if count > 1]
+    listed = [term for term in p_values if 2 * votes[term] >= len(halves) or term in favourites]
     factor = 2 if len(halves) > 1 else 1
     medians = np.array([np.sort(p_values[term])[(len(halves) - 1) // 2] for term in listed])
     return _estimate(study, leader, listed, np.minimum(factor * medians, 1))

@@ -13,7 +13,7 @@ PERIODS = 60
 MAX_PRODUCTS = 30
 
 OUTCOME, ADJUSTED = 0, 1
-"""The rows of `Study.targets`."""
+"""The rows of `Study.targets`: the outcome, and the outcome less drift and product, on which halves choose."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,6 @@ class Study:
         trend = np.linalg.lstsq(basis @ basis.T, basis @ centred, rcond=1e-12)[0] @ basis
         self.targets = np.array([centred, centred - trend])
         self._sums = sums_by(dataset, self.terms, self.period, self.targets)
-        self._target_sums = np.array([np.bincount(self.period, target) for target in self.targets])
         self.has_gaps = self._sums.count.sum(axis=1) < len(dataset)
         self.whole = self.training(self.everything)
 
@@ -75,26 +74,6 @@ class Study:
             covariance = (sums.products[target] @ chosen - mean * (sums.targets[target] @ chosen)) / size
             mean = np.where(np.isfinite(squares), np.nan_to_num(mean), 0)
             return Training(periods, target, size, mean, weight, np.where(varies, covariance * weight, 0))
-
-    def choosing(self, periods: Flags) -> Training:
-        """A training for choosing terms to test, on the outcome less drift and product.
-
-        A term is weighted down as far as its covariance varies between periods more than independent units
-        would make it. Otherwise lot offsets and single outliers, which correlate by chance, crowd out real effects.
-        """
-        plain, sums, sizes = self.training(periods, ADJUSTED), self._sums, self.sizes[periods]
-        usable = np.flatnonzero(plain.weight)
-        cells, mean = (usable[:, None], np.flatnonzero(periods)), plain.mean[usable, None]
-        level = self._target_sums[ADJUSTED, periods].sum() / plain.size
-        shares = sums.products[ADJUSTED][cells] - mean * sums.targets[ADJUSTED][cells]
-        shares -= level * (sums.total[cells] - mean * sums.count[cells])
-        shares *= plain.weight[usable, None]
-        shares -= plain.score[usable, None] * sizes
-        independent = plain.size * self.targets[ADJUSTED, periods[self.period]].var()
-        inflation = np.ones(len(self.terms))
-        if independent > 0:
-            inflation[usable] = np.sqrt(np.maximum(np.einsum("ij,ij->i", shares, shares) / independent, 1))
-        return Training(periods, ADJUSTED, plain.size, plain.mean, plain.weight / inflation, plain.score / inflation)
 
 
 def _nuisance(units: Units, periods: int) -> Floats:
