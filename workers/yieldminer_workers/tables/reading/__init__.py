@@ -32,6 +32,7 @@ __all__ = ["ReadOptions", "read_batches", "read_table"]
 BATCH_ROWS, BATCH_CELLS = 500_000, 5_000_000
 """A batch ends once it has both, so a wide table of units comes in one."""
 
+_JSON = re.compile(rb'(?:[#/`].*\n)*\s*(?:\[\s*)?\{\s*"')
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -132,4 +133,4 @@ def _by_format(source: Source, options: ReadOptions, whole: bool, notes: list[st
     blocks = chain([first], blocks)
     if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table)", first):
         raise InputError("This is a web page or XML, whatever its name. Open it in Excel and save it as xlsx or CSV.")
-    return read_json(blocks) if re.match(rb'\s*(?:\[\s*)?\{\s*"', first) else read_delimited(blocks, options)
+    return read_json(blocks) if _JSON.match(first) else read_delimited(blocks, options)

@@ -1,7 +1,9 @@
 """Puts the pieces of one or many files together into a table."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 import polars as pl
 
@@ -36,10 +38,11 @@ def assemble(pieces: Sequence[Piece], options: ReadOptions, memory: Memory, *, w
 def _stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """A column that is text in any piece goes back to text in all, so that its type is settled once."""
     frames = [frame for frame in frames if frame.height] or frames[:1]
-    schemas = [dict(zip(frame.columns, frame.dtypes, strict=True)) for frame in frames] if len(frames) > 1 else []
-    if all(list(schema.items()) == list(schemas[0].items()) for schema in schemas):
-        return pl.concat(frames, rechunk=False).rechunk()
-    names = dict.fromkeys(name for schema in schemas for name in schema)
+    with suppress(pl.exceptions.SchemaError, pl.exceptions.ShapeError):
+        frame = reduce(pl.DataFrame.vstack, frames)
+        # Narrow tables have long chunks already.
+        return frame.rechunk() if frame.height < 10_000 * frame.n_chunks() else frame
+    names = dict.fromkeys(name for frame in frames for name in frame.columns)
     limits.check_columns(len(names))
     limits.check_cells(len(names) * sum(frame.height for frame in frames))
     columns = []
@@ -56,8 +59,11 @@ def _stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def _without_blank_columns(table: Table) -> Table:
     """A column with neither name nor values is spacing. One with a name is a sensor that gave nothing."""
-    blank = [name for name in table.columns if is_unnamed(name) and not table.frame[name].count()]
-    return table.changed(table.frame.drop(blank)) if blank else table
+    frame = table.frame
+    gaps = zip(frame.columns, frame.null_count().row(0), strict=True)
+    blank = [name for name, count in gaps if count == frame.height and is_unnamed(name)]
+    note = f"Left out, having neither a name nor values: {listing(blank)}."
+    return table.changed(table.frame.drop(blank), None, note) if blank else table
 
 
 def _without_total(table: Table) -> Table:

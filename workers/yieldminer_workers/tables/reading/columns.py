@@ -31,6 +31,7 @@ _ID_END = re.compile(r"(?i)(?:id|serial|sn|code|dmc|no|nr|number|nummer)\W*$")
 _DATE_HINT = re.compile(r"(?i)dat|time|zeit|day|at$|日期|时间")
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _NUMBER = Column("number")
+_PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
 
 
 def is_id_name(name: str) -> bool:
@@ -67,7 +68,7 @@ class Typer:
         if 3 <= frame.width <= 40:
             self.log_values = log_names.named(log_names.VALUE, frame.columns)
             self.log_names = log_names.named(log_names.PARAMETER, frame.columns)
-        for series in frame:
+        for series in frame.get_columns():
             name = series.name
             self.series[name], column = self._column(series, forced.get(name))
             unit = column.type == "number" and (column.unit or units.get(name) or unit_in_name(name))
@@ -81,31 +82,37 @@ class Typer:
 
     def _column(self, series: pl.Series, forced: ColumnType | None) -> tuple[pl.Series, Column]:
         dtype = series.dtype
+        # Thousands of columns take this way: a sum with a fraction shows that all are finite and not all whole.
+        plain = not (forced or self.options.missing or _DATE_HINT.search(series.name))
+        if plain and isinstance(dtype, pl.Float64) and series.sum() % 1 > 0:
+            return series, _NUMBER
         if dtype.is_numeric():
             return self._native_numbers(series, forced)
         if dtype == pl.Datetime and forced in (None, "time"):
             return series, Column("time")
-        raw, series = series.cast(pl.String), self._cleaned(series.cast(pl.String))
+        raw = series.cast(pl.String)
+        series, levels = self._cleaned(raw)
         if forced in ("category", "identifier"):
-            return self._text(series, forced)
+            return self._text(series, forced, levels)
         if not series.count():
             kind = forced or self.memory.texts.get(series.name, "number")
             return series.cast({"number": pl.Float64, "time": pl.Datetime("us")}.get(kind, pl.String)), Column(kind)
         if forced is None and series.name in self.memory.texts:
-            return self._text(series, self.memory.texts[series.name])
+            return self._text(series, self.memory.texts[series.name], levels)
         found = self._times(series, forced) or self._numbers(series, raw, forced)
-        return found or self._text(series, None)
+        return found or self._text(series, None, levels)
 
-    def _cleaned(self, text: pl.Series) -> pl.Series:
-        """Without outer spaces, the wrappers that keep Excel from seeing a number, and the spellings of a gap."""
-        levels = text.drop_nulls().unique()
-        clean = levels.str.strip_chars()
+    def _cleaned(self, text: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """The text and its different values, without padding, the wrappers that Excel needs, and words for a gap."""
+        levels = text.unique().drop_nulls()
+        clean = levels.str.strip_chars(_PADDING)
         if (clean.str.starts_with("'") | clean.str.starts_with("=")).any():
             clean = clean.str.replace(r"""^="(.*)"$|^'([^']*)'$|^'([-+\d.,]+)$""", "${1}${2}${3}")
         gaps = {*GAPS, "", *self.options.missing} - ({"-", "--"} if "+" in clean else set())
         clean = clean.set(clean.is_in(list(gaps)), None)
-        changed = clean.ne_missing(levels)
-        return text.replace(levels.filter(changed), clean.filter(changed)) if changed.any() else text
+        if not (changed := clean.ne_missing(levels)).any():
+            return text, levels
+        return text.replace(levels.filter(changed), clean.filter(changed)), clean.drop_nulls().unique()
 
     def _native_numbers(self, series: pl.Series, forced: ColumnType | None) -> tuple[pl.Series, Column]:
         name = series.name
@@ -115,7 +122,7 @@ class Typer:
         if series.dtype.is_float():
             series = self._finite(series)
         if forced in ("category", "identifier") or (not forced and series.dtype.is_integer() and is_id_name(name)):
-            return self._text(number_as_text(series), forced)
+            return self._text(number_as_text(series), forced, number_as_text(series.unique().drop_nulls()))
         if forced == "time" or (not forced and _DATE_HINT.search(name) and is_dated_name(name)):
             if found := times_from_numbers(series):
                 self.remarks[f"Read as times, from {found[1]}: {{}}; --type says otherwise."].append(name)
@@ -197,8 +204,8 @@ class Typer:
                 cells = listing(odd.unique(maintain_order=True).str.head(20), 5)
                 self.strays.append(f"'{text.name}' ({len(odd):,}: {cells})")
 
-    def _text(self, text: pl.Series, kind: ColumnType | None) -> tuple[pl.Series, Column]:
-        name, levels = text.name, text.drop_nulls().unique()
+    def _text(self, text: pl.Series, kind: ColumnType | None, levels: pl.Series) -> tuple[pl.Series, Column]:
+        name = text.name
         if kind is None:
             many = len(levels) > max(20, text.count() / (3 if is_id_name(name) else 2))
             coded = is_id_name(name) or levels.str.contains(r"\d").all()
@@ -213,7 +220,8 @@ class Typer:
     def _one_spelling(self, text: pl.Series, levels: pl.Series) -> pl.Series:
         """Values that differ only in case or spaces become the most frequent of them."""
         known = self.memory.spellings[text.name]
-        folded = {level: " ".join(level.split()).casefold() for level in levels}
+        keys = levels.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_suffix(".")
+        folded = dict(zip(levels.to_list(), keys.to_list(), strict=True))
         if len(set(folded.values())) < len(folded):
             counts = dict(text.drop_nulls().alias("level").value_counts().iter_rows())
             folded = dict(sorted(folded.items(), key=lambda item: (-counts[item[0]], item[0])))

@@ -47,7 +47,7 @@ class _File:
     def __init__(self, first: bytes, options: ReadOptions) -> None:
         raw = _first_lines(first, max(options.header_row or 0, options.units_row or 0))
         sample = [line.decode() for line in raw]
-        if any("\0" in line.rstrip("\0") for line in sample):
+        if first.count(b"\0", 0, 1000) > min(len(first), 1000) / 3:
             raise InputError("This is not a text table. If it is UTF-16 text, give --encoding utf-16-le.")
         self.separator = _given(options.separator) or _find_separator(sample)
         numbered = list(_rows(sample, self.separator))

@@ -228,7 +228,7 @@ def _below_header(rows: Sequence[Row], body: Body, start: int, units: int | None
         if any(row) and start != units:
             fitting, odd = body.tally(row)
             limits = _ABOUT_COLUMNS.fullmatch(filled(row)[0].rstrip(":")) and odd and row[0] and fitting
-            ruler = all(re.fullmatch(r"[-=_+:| ]{3,}", cell) for cell in filled(row))
+            ruler = all(re.fullmatch(r"[-=_+:| ]{3,}", cell) or cell in GAPS for cell in filled(row)) and len(row) > 1
             words = not fitting and any(body.fits(p, row[p]) is False for p in body.valued if p < len(row))
             if not (guess and (limits or ruler or words)):
                 break

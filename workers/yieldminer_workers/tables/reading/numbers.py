@@ -16,6 +16,9 @@ _SHOWS = {
 }
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _WRITTEN = r"^(?<sign>[-+(]?)(?<before>[$€£¥]?) ?(?<minus>-?)(?<digits>[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?)(?<after>.*)$"
+# Typographic signs and spaces, and the full-width forms of East Asian keyboards.
+_PLAIN = {"−": "-", "–": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "}
+_PLAIN |= {chr(ord(sign) + 0xFEE0): sign for sign in "0123456789.,+-%"}
 _OTHER = {".": ",", ",": "."}
 
 
@@ -101,9 +104,9 @@ def _settled(own: set[str], written: set[str], marks: Marks) -> str | None:
 
 def _bare(text: pl.Series) -> tuple[pl.Series, list[str]]:
     """Each number with nothing but its sign, digits, points and commas; and the units written beside them."""
-    if not text.str.contains(r"[^\d.,-]|\d-$").any():
+    if not text.str.contains(r"[^0-9.,-]|\d-$").any():
         return text, []
-    text = text.str.replace_many(["−", "–", "\u00a0", "\u202f", "\u2009", "’"], ["-", "-", " ", " ", " ", "'"])
+    text = text.str.replace_many(_PLAIN)
     grouped = text.str.contains(r"^\D{0,3}\d{1,3}(?:[ ']\d{3})+(?:\D|$)")
     text = text.str.replace_all(r"[ '](\d{3})", "${1}").zip_with(grouped, text)
     parts = text.str.extract_groups(_WRITTEN).struct.unnest()

@@ -40,12 +40,22 @@ class Source:
 
     def read(self, size: int) -> bytes:
         """About `size` bytes, up to the end of a line if there is one in reach."""
-        data = self.stream.read(size) + self.stream.readline(limits.MAX_LINE_BYTES)
-        if self.stream.peek(1)[:1] == b"\0":  # The second half of a UTF-16 line feed.
-            data += self.stream.read(1)
+        if self.path:
+            # Looking for the end first saves a copy of the block.
+            start = self.stream.tell()
+            end = self.stream.seek(min(start + size, self.packed_bytes)) + len(self._line_end())
+            self.stream.seek(start)
+            data = self.stream.read(end - start)
+        else:
+            data = self.stream.read(size) + self._line_end()
         self.bytes_read += len(data)
         _check_size(self.bytes_read / self.share(), self.packed_bytes)
         return data
+
+    def _line_end(self) -> bytes:
+        rest = self.stream.readline(limits.MAX_LINE_BYTES)
+        # The second half of a UTF-16 line feed.
+        return rest + self.stream.read(1) if self.stream.peek(1)[:1] == b"\0" else rest
 
     def whole(self) -> Path | bytes:
         if self.path:

@@ -7,7 +7,8 @@ from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.reading.sources import Source
 
-BLOCK_BYTES = 24 * 2**20
+BLOCK_BYTES = 2**24
+_BLOCK_LINES = 5_000
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 
@@ -17,7 +18,7 @@ def read_blocks(source: Source, encoding: str | None, notes: list[str]) -> Itera
     rest = b""
     for block in _decoded(source, encoding, notes):
         block, rest = rest + block, b""
-        if block.count(b"\r", 0, 2**20) > block.count(b"\r\n", 0, 2**20 + 1):
+        if b"\r" in block[: 2**20] and block.count(b"\r", 0, 2**20) > block.count(b"\r\n", 0, 2**20 + 1):
             block = with_line_feeds(block)
         if source.stream.peek(1):
             end = _last_row_end(block)
@@ -33,8 +34,11 @@ def with_line_feeds(block: bytes) -> bytes:
 
 
 def _decoded(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
-    decoder = None
-    while data := source.read(BLOCK_BYTES):
+    decoder, size = None, BLOCK_BYTES // 2
+    while data := source.read(size):
+        # Each block costs time per column, so those of a wide table are larger.
+        line = min(len(data), 2**20) // (data.count(b"\n", -(2**20)) + data.count(b"\r", -(2**20)) + 1)
+        size = min(max(BLOCK_BYTES, line * _BLOCK_LINES), 16 * BLOCK_BYTES)
         # ASCII is the same in every candidate but UTF-16, so the choice waits for a block that shows something.
         if encoding is None and data.isascii() and b"\0" not in data:
             yield data

@@ -143,7 +143,7 @@ def times_from_numbers(numbers: pl.Series) -> tuple[pl.Series, str] | None:
         if known.is_between(9e8 * per_second, 4e9 * per_second).all():
             return (numbers * (1e6 / per_second)).round().cast(pl.Int64).cast(_TIME), "Unix time"
     # A cycle time may well be 45,000 ms.
-    if known.is_between(32_874, 73_050).all() and re.search(r"date|datum|stamp|日期|^time$", words(numbers.name)):
+    if known.is_between(32_874, 73_050).all() and re.search(r"date|datum|stamp|日期|^time$|day$", words(numbers.name)):
         return (((numbers - 25_569) * 86_400.0).round().cast(pl.Int64) * 10**6).cast(_TIME), "Excel's day numbers"
     return None
 

@@ -12,7 +12,7 @@ import polars as pl
 from yieldminer_algorithms.errors import InputError, listing, nearest
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.reading.layout import Row, find_layout, footer_note, without_remarks
-from yieldminer_workers.tables.reading.numbers import numbers_as_text
+from yieldminer_workers.tables.reading.numbers import Marks, numbers_as_text
 from yieldminer_workers.tables.reading.options import ReadOptions
 from yieldminer_workers.tables.reading.piece import Piece
 from yieldminer_workers.tables.reading.sources import check_whole
@@ -29,7 +29,7 @@ def read_workbook(data: Path | bytes, options: ReadOptions) -> Piece:
     notes: list[str] = []
     try:
         book = fastexcel.read_excel(data)
-        cells = _cells(book, _sheet_name(book, options.sheet, notes))
+        cells, typed = _cells(book, _sheet_name(book, options.sheet, notes))
     except fastexcel.FastExcelError:
         raise InputError("The workbook is damaged or has a password. Open it in Excel and save it again.") from None
     sampled = max(options.header_row or 0, options.units_row or 0) + min(1000, 20 + _SAMPLE_CELLS // (cells.width + 1))
@@ -42,7 +42,7 @@ def read_workbook(data: Path | bytes, options: ReadOptions) -> Piece:
     frame = cells.head(cells.height - len(footer))
     frame.columns = layout.names
     notes += [*layout.notes, *footer_note(footer)]
-    return Piece(without_remarks(frame, notes, by_hand=True), notes, layout.units)
+    return Piece(without_remarks(frame, notes, by_hand=True), notes, layout.units, Marks.of(typed, "", options.decimal))
 
 
 def _check_unpacked(data: bytes) -> None:
@@ -78,20 +78,30 @@ def _sheet_name(book: fastexcel.ExcelReader, wanted: str | None, notes: list[str
     return name
 
 
-def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
-    """Every cell as text, from the sheet's first row."""
+def _cells(book: fastexcel.ExcelReader, name: str) -> tuple[pl.DataFrame, list[str]]:
+    """Every cell as text, from the sheet's first row; and, if any has a comma, some that were typed as text."""
     text = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
     if text.is_empty():
         raise InputError(f"The sheet '{name}' is empty.")
     # The library's text for a number has nine decimals at most, so the numbers are loaded as well.
-    numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    written, exact = pl.concat(text.get_columns()).rechunk(), pl.concat(numbers.get_columns()).rechunk()
+    written, exact = pl.concat(text.get_columns()).rechunk(), _loaded(book, name, "float")
     is_number = written.str.contains(r"^-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?$") & exact.is_not_null()
     is_number &= ~written.str.contains(r"^\d{16,}$")
+    typed = []
+    if written.str.contains(r"\d,\d").any():
+        # Beside 1.234,5 the text 1.234 is not the number 1.234. Only a true number loads as a boolean.
+        is_number &= _loaded(book, name, "boolean").is_not_null()
+        typed = written.filter(~is_number).drop_nulls().gather_every(1 + len(written) // _SAMPLE_CELLS).to_list()
     cells = numbers_as_text(exact).zip_with(is_number.fill_null(False), written)
     # A time of day is a time on Excel's day zero, and a date is a time at midnight.
     cells = cells.str.replace(r"^1899-12-3[01] ", "").replace("", None)
-    return pl.DataFrame([cells.slice(at * text.height, text.height).alias(n) for at, n in enumerate(text.columns)])
+    columns = [cells.slice(at * text.height, text.height).alias(name) for at, name in enumerate(text.columns)]
+    return pl.DataFrame(columns), typed
+
+
+def _loaded(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> pl.Series:
+    """A sheet's cells as one type, column after column."""
+    return pl.concat(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype).to_polars().get_columns())
 
 
 def _rows(cells: pl.DataFrame) -> list[Row]:
