@@ -50,7 +50,8 @@ def means_by(groups: Ints, values: Floats, weights: Floats) -> Floats:
 def effect(values: Floats, cover: Flags, others: list[Flags], groups: Ints, lots: Ints) -> Estimate:
     """What meeting the rule adds to a unit's outcome, among units of one group and with other causes held fixed."""
     ones = np.ones(len(values))
-    own, centred, *fixed = (column - means_by(groups, column * 1.0, ones) for column in (cover, values, *others))
+    columns = np.array([cover, values, *others], dtype=np.float64)
+    own, centred, *fixed = (column - means_by(groups, column, ones) for column in columns)
     if fixed:
         design = np.column_stack(fixed)
         both = np.column_stack([own, centred])

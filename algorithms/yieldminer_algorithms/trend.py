@@ -140,12 +140,14 @@ def _mix(units: Units, point: Ints, before: Flags, after: Flags, alpha: float, s
         return None
     values, codes, ones = units.outcome.values, units.product.codes + 1, np.ones(len(units))
     # Products are compared within short periods, so that one made only in bad times is not blamed for them.
-    period, level = units.periods(12), np.zeros(len(units))
+    period = units.periods(12)
+    level: Floats = np.zeros(len(units))
     for _ in range(50):
         level = means_by(codes, values - means_by(period, values - level, ones), ones)
     change, total = (float(series[after].mean() - series[before].mean()) for series in (level, values))
     if change / total < 0.2:
         return None
+    change = min(change, total, key=abs)
     names, shares = (
         ["(none)", *units.product.names],
         [np.bincount(codes[m], minlength=codes.max() + 1) / m.sum() for m in (before, after)],

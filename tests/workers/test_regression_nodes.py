@@ -46,9 +46,12 @@ def test_the_effect_is_found_shown_and_stored(step, per, rows, label, slope, tmp
 
 @pytest.mark.parametrize("setting", [{"effects": 1}, {"splits": 2}, {"folds": 3}, {"max_terms": 5}], ids=str)
 def test_every_setting_changes_the_result(setting):
-    usual, changed = (ridge(line(), RegressionSettings(**settings), Context()) for settings in ({}, setting))
+    usual, changed = (ridge(line(), None, RegressionSettings(**settings), Context()) for settings in ({}, setting))
     assert usual != changed
 
 
 def test_thin_data_is_explained():
-    assert "No effects could be estimated" in show_regression(lasso(line(60), RegressionSettings(), Context()))[0].text
+    assert (
+        "No effects could be estimated"
+        in show_regression(lasso(line(60), None, RegressionSettings(), Context()))[0].text
+    )

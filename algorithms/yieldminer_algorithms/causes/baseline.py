@@ -22,10 +22,10 @@ class Baseline:
         kept = question.kept * 1.0
         badness = question.badness * kept
         self.expected = means_by(groups, badness, kept)
-        self.odds = np.ones(len(kept))
+        self.odds: Floats = np.ones(len(kept))
         if place is not None and question.binary:
-            self.odds = (np.bincount(place, badness) + _PRIOR_UNITS)[place]
-            self.odds /= (np.bincount(place, self.expected * kept) + _PRIOR_UNITS)[place]
+            seen, due = (np.bincount(place, counts) + _PRIOR_UNITS for counts in (badness, self.expected * kept))
+            self.odds = (seen / due)[place]
             self.expected = np.minimum(self.odds * means_by(groups, badness, self.odds * kept), 1)
         elif place is not None:
             self.expected += means_by(place, badness - self.expected * kept, kept)
@@ -50,6 +50,6 @@ class Baseline:
         return gains
 
 
-def recurrence(contributions: Floats) -> float:
+def recurrence(contributions: Floats | Ints) -> float:
     """A sum over the root of its squares: k equal contributions give the root of k, however large they are."""
     return float(contributions.sum() / math.sqrt(max(contributions @ contributions, 1e-24)))

@@ -59,18 +59,10 @@ def item_gains(bits: Words, kept: Words, target: Words, totals: Floats) -> Float
 
 @kernel
 def extend(
-    parents: Words,
-    parent_samples: Words,
-    parent_gains: Floats,
-    first_tiles: Ints,
-    bits: Words,
-    items: Ints,
-    gains: Floats,
-    samples: Words,
-    bad_words: int,
-    least_z: float,
-    target: Words,
-    totals: Floats,
+    shorter: tuple[Words, Words, Floats, Ints],
+    additions: tuple[Words, Ints, Floats, Words],
+    sifting: tuple[int, float],
+    scoring: tuple[Words, Floats],
     best_items: Ints,
     best_gains: Floats,
 ) -> None:
@@ -79,6 +71,9 @@ def extend(
     `samples` is tiles by words by items, over some bad units and then some good ones. Only an item that is
     commoner among a parent's bad units than its good ones, by `least_z`, is counted on all units.
     """
+    parents, parent_samples, parent_gains, first_tiles = shorter
+    bits, items, gains, samples = additions
+    (bad_words, least_z), (target, totals) = sifting, scoring
     bad, good = np.empty(TILE, dtype=np.int64), np.empty(TILE, dtype=np.int64)
     passed, sizes = np.empty(TILE, dtype=np.bool_), np.zeros((len(parents), 2), dtype=np.int64)
     for parent in range(len(parents)):
@@ -120,7 +115,7 @@ def _sift(bad: Ints, good: Ints, all_bad: int, all_good: int, least_z: float, pa
         lead, both = hits * good_size - others * bad_size, hits + others
         passes = (lead * abs(lead) >= scale * both * (bad_size + good_size - both)) & (hits >= 3)
         passed[slot] = passes
-        count += passes
+        count += int(passes)
     return count
 
 

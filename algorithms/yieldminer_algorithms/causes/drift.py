@@ -12,13 +12,15 @@ from scipy.special import ndtri, softmax, stdtr
 from yieldminer_algorithms.arrays import Floats
 
 _NEIGHBOURS = 10
+_TEMPER = 0.4
+"""Flattens the models' weights. At 1, two unrelated random walks pass a 5% test 7% of the time."""
 
 
 @lru_cache(maxsize=4)
 def _precisions(lots: int) -> Floats:
     """Models by frequencies. Drift has a height, a corner frequency, and falls as a random walk or more steeply."""
-    height = np.geomspace(0.1, 20 * lots, 10)[:, None, None, None]
-    corner = np.geomspace(1, max(lots / 4, 2), 6)[:, None, None]
+    height = np.geomspace(0.3, 100 * lots, 10)[:, None, None, None]
+    corner = np.geomspace(0.4, max(lots / 4, 2), 7)[:, None, None]
     variance = 1 + height / (1 + (np.arange(lots) / corner) ** np.array([[2], [4]]))
     return np.asarray(1 / variance.reshape(-1, lots))
 
@@ -83,9 +85,8 @@ class DriftModel:
         roots = np.linalg.cholesky(grams)
         logs = np.log(np.diagonal(roots, axis1=1, axis2=2))
         freedom = design.shape[1] - len(design)
-        return roots, softmax(
-            np.log(self._precision).sum(axis=1) / 2 - logs[:, :-1].sum(axis=1) - freedom * logs[:, -1]
-        )
+        likelihood = np.log(self._precision).sum(axis=1) / 2 - logs[:, :-1].sum(axis=1) - freedom * logs[:, -1]
+        return roots, softmax(_TEMPER * likelihood)
 
 
 def _basis(terms: Floats) -> Floats:

@@ -12,7 +12,7 @@ from yieldminer_algorithms.causes.merging import Merged, merge
 from yieldminer_algorithms.causes.result import Cause, Causes
 from yieldminer_algorithms.causes.search import MOST_RULES, Options, Search
 from yieldminer_algorithms.causes.stand_ins import stand_ins
-from yieldminer_algorithms.causes.suspects import suspects
+from yieldminer_algorithms.causes.suspects import UNMEASURED, suspects
 from yieldminer_algorithms.data import Dataset, Units
 from yieldminer_algorithms.intervals import Estimate, effect, mean_of
 from yieldminer_algorithms.response import Response, response_of
@@ -21,6 +21,7 @@ from yieldminer_algorithms.rules.space import RuleSpace, rule_space
 from yieldminer_algorithms.timeline import Timeline, timeline_of
 
 _NEIGHBOURHOODS = 8
+_CERTAIN = 0.95
 
 
 def find_causes(dataset: Dataset, options: Options | None = None) -> Causes:
@@ -28,6 +29,8 @@ def find_causes(dataset: Dataset, options: Options | None = None) -> Causes:
     findings = search.run(options)
     merged = merge(search, findings.established)
     causes = [_described(search, cause, merged, options) for cause in merged]
+    unmeasured = [replace(cause, doubt=UNMEASURED) for cause in causes if _follows_scrap(cause, dataset)]
+    causes = [cause for cause in causes if not _follows_scrap(cause, dataset)]
     causes.sort(key=lambda cause: -abs(cause.saving.value))
     doubted = [
         _described(search, merge(search, [verdict])[0], merged, options, doubt)
@@ -37,7 +40,12 @@ def find_causes(dataset: Dataset, options: Options | None = None) -> Causes:
     if findings.cut_short:
         notes.append(f"The search stops at {MOST_RULES} rules; there may be more.")
     scope = len(dataset), float(outcome.values.mean()), options.alpha, options.max_conditions, len(dataset.parameters)
-    return Causes(outcome.name, outcome.kind != "number", *scope, causes, doubted, notes)
+    return Causes(outcome.name, outcome.kind != "number", *scope, causes, unmeasured + doubted, notes)
+
+
+def _follows_scrap(cause: Cause, dataset: Dataset) -> bool:
+    on_gaps = any(condition.test == "missing" for condition in cause.rules[0].conditions)
+    return on_gaps and dataset.units.outcome.kind != "number" and cause.inside.value >= _CERTAIN
 
 
 def _assumptions(units: Units) -> list[str]:

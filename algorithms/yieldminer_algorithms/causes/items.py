@@ -44,7 +44,7 @@ def coarse_items(dataset: Dataset) -> Items:
         levels = np.arange(len(dataset.parameters[column].levels or ()), dtype=np.float64)
         counts = np.bincount(ordered[column, : profile.present[column]].astype(np.int64), minlength=len(levels))
         levels = levels[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
-        offer(column, WITHIN, levels, levels)
+        offer(np.asarray(column), WITHIN, levels, levels)
     offer(np.flatnonzero(profile.present < ordered.shape[1]), MISSING, 0.0, 0.0)
 
     table = np.hstack(parts)

@@ -22,7 +22,7 @@ class Merged:
 
     @cached_property
     def cover(self) -> Flags:
-        return np.logical_or.reduce([cover_of([term.cover for term in terms], 0) for terms in self.versions])
+        return np.asarray(np.any([cover_of([term.cover for term in terms], 0) for terms in self.versions], axis=0))
 
     def rules(self, dataset: Dataset) -> list[Rule]:
         return [_rule(terms, dataset) for terms in self.versions]

@@ -106,7 +106,7 @@ class _Plan:
 
     @property
     def excluded(self) -> Flags:
-        return np.logical_or.reduce([np.zeros(len(self._dataset), dtype=bool), *self._outside.values()])
+        return np.asarray(np.any([np.zeros(len(self._dataset), dtype=bool), *self._outside.values()], axis=0))
 
     def avoid(self, rule: Rule, seen: Flags, *, tried: bool) -> str | None:
         """Adds or narrows a window, or says why not."""

@@ -111,7 +111,7 @@ class Beam:
         self._totals = np.array([len(self._bad), kept.sum(), len(self._bad) / max(steps.sum(), 1)])
         self._kept = pack_flags(kept)
         self._gains = item_gains(screen.bits, self._kept, self._target, self._totals)
-        self._singles = np.arange(len(screen.items))[:, None]
+        self._singles: Ints = np.arange(len(screen.items))[:, None]
 
     def singles(self, among: Flags | bool = True) -> list[Sketch]:
         return self._finalists(self._singles, self._gains * among)
@@ -164,12 +164,13 @@ class Beam:
         first_tiles = np.arange(len(rules)) // TILE * unordered
         best_items, best_gains = np.zeros((len(rules), _CHILDREN), dtype=np.int64), np.zeros((len(rules), _CHILDREN))
 
+        sifting, scoring = (bad_words, least_z), (self._target, self._totals)
+
         def grow(start: int, stop: int) -> None:
             part = slice(start, stop)
             parents = np.bitwise_and.reduce(bits[rules[part]], axis=1) & self._kept
             own = parents, np.bitwise_and.reduce(samples[rules[part]], axis=1), gains[part], first_tiles[part]
-            shared = bits, items, self._gains, tiles, bad_words, least_z, self._target, self._totals
-            extend(*own, *shared, best_items[part], best_gains[part])
+            extend(own, (bits, items, self._gains, tiles), sifting, scoring, best_items[part], best_gains[part])
 
         in_threads(grow, len(rules), grain=32, per_core=8)
         return np.column_stack([np.repeat(rules, _CHILDREN, axis=0), best_items.ravel()]), best_gains.ravel()

@@ -8,7 +8,7 @@ from yieldminer_algorithms.causes.baseline import Baseline
 from yieldminer_algorithms.causes.question import Question
 from yieldminer_algorithms.causes.screen import Beam
 from yieldminer_algorithms.causes.search import Findings, Options, Search
-from yieldminer_algorithms.causes.trial import Verdict, refine
+from yieldminer_algorithms.causes.trial import Judge, Verdict, refine
 
 _MOST = 5
 _MOST_CONFOUNDED = 3
@@ -17,6 +17,7 @@ _STRIKING = 5.0
 
 CHANCE = "Among so many rules, chance alone gives one this strong too often."
 ONE_EVENT = "It rests on too few stretches of production to be told from something else that happened then."
+UNMEASURED = "Nearly all of these units are scrap, so the gap is more likely a result of scrapping than its cause."
 DRIFT = (
     "It stands out over the whole table, but not enough among units made together: "
     "it cannot be told from drift, or from other differences between lots."
@@ -45,7 +46,7 @@ def _confounded(search: Search, question: Question, findings: Findings, options:
     verdicts = []
     for draft in search.drafts(Beam(search.screen, blind).singles()[:_MOST_CONFOUNDED]):
         terms, gain = refine(blind, draft)
-        judges = [within, *([between] if between and search.is_clumped[terms[0].ladder.column] else [])]
+        judges: list[Judge] = [within, *([between] if between and search.is_clumped[terms[0].ladder.column] else [])]
         tests = [
             Verdict(j, terms, search.trial(j, findings.established, options).budget.of_rule(terms)) for j in judges
         ]

@@ -46,7 +46,7 @@ def _sticky_columns(dataset: Dataset) -> Ints:
     scores = _standardised(values, dataset, np.arange(len(values)))
     likeness = np.einsum("ij,ij->i", scores[:, 1:], scores[:, :-1]) / len(probed)
     best = np.lexsort((dataset.name_rank, -likeness))[: min(_MOST_COLUMNS, max(_MOST_READINGS // len(dataset), 8))]
-    return best[likeness[best] > 3 / math.sqrt(len(probed))]
+    return np.asarray(best[likeness[best] > 3 / math.sqrt(len(probed))])
 
 
 def _standardised(values: Floats, dataset: Dataset, columns: Ints) -> Floats:

@@ -23,6 +23,7 @@ from yieldminer_algorithms.regression.threads import single_threaded_blas
 
 MIN_PERIODS = 8
 MIN_FAILING_PERIODS = 4
+_PRESELECTED = "No held-out fit is given, since the selector has seen every unit. Without a ranking there is one."
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,9 @@ def fit(dataset: Dataset, method: Method, per: Per, options: Options) -> Fitted:
         study = Study(dataset)
         varying = np.flatnonzero(study.whole.weight)
         why_none = _too_thin(study, per)
-        result = Regression(method, per, response, is_rate, len(dataset), why_none=why_none, terms=len(varying))
+        result = Regression(
+            method, per, response, is_rate, len(dataset), why_none=why_none, terms=len(varying) + options.left_out
+        )
         if failing_periods(study).sum() < 2:
             return Fitted(result, study, None)
 
@@ -61,9 +64,8 @@ def fit(dataset: Dataset, method: Method, per: Per, options: Options) -> Fitted:
         model, chosen = {"lasso": lasso, "ridge": ridge}[method](
             study, folds_of(study, options.folds), trainings, options
         )
-        tested = (
-            effects_of_chosen(study, halves, chosen) if choosing else effects_of_all(study, varying) if testing else []
-        )
+        tested = effects_of_all(study, varying, options.left_out) if testing and not choosing else []
+        tested = effects_of_chosen(study, halves, chosen, options.left_out) if choosing else tested
         held_out = held_out_fit(study, model, is_rate=is_rate)
 
     def source(term: int) -> Source:
@@ -72,10 +74,10 @@ def fit(dataset: Dataset, method: Method, per: Per, options: Options) -> Fitted:
     result = replace(
         result,
         effects=[_effect(study, found, source) for found in tested],
-        held_out=held_out,
+        held_out=None if options.left_out else held_out,
         terms_used=int(np.count_nonzero(model.slopes(len(study.terms)))),
         penalty=float(model.penalties[model.best]),
-        notes=[model.caveat] if model.caveat else [],
+        notes=[note for note in (model.caveat, _PRESELECTED if options.left_out else None) if note],
     )
     return Fitted(result, study, model)
 

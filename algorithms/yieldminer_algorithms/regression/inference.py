@@ -32,13 +32,13 @@ class Tested:
     stand_ins: list[int]
 
 
-def effects_of_all(study: Study, terms: Ints) -> list[Tested]:
+def effects_of_all(study: Study, terms: Ints, left_out: int) -> list[Tested]:
     """With so few terms that none has to be chosen, all units serve the test."""
     leader = _leaders(study, terms.tolist())
-    return _estimate(study, leader, list(dict.fromkeys(leader.values())), None)
+    return _estimate(study, leader, list(dict.fromkeys(leader.values())), None, left_out)
 
 
-def effects_of_chosen(study: Study, halves: Sequence[Flags], chosen: Sequence[Ints]) -> list[Tested]:
+def effects_of_chosen(study: Study, halves: Sequence[Flags], chosen: Sequence[Ints], left_out: int) -> list[Tested]:
     votes = Counter(term for terms in chosen for term in terms.tolist())
     leader = _leaders(study, sorted(votes, key=lambda term: (-votes[term], term)))
     merged = [np.unique([leader[term] for term in terms]).astype(np.int64) for terms in chosen]
@@ -52,7 +52,7 @@ def effects_of_chosen(study: Study, halves: Sequence[Flags], chosen: Sequence[In
     listed = [term for term in p_values if 2 * votes[term] >= len(halves) or term in favourites]
     factor = 2 if len(halves) > 1 else 1
     medians = np.array([np.sort(p_values[term])[(len(halves) - 1) // 2] for term in listed])
-    return _estimate(study, leader, listed, np.minimum(factor * medians, 1))
+    return _estimate(study, leader, listed, np.minimum(factor * medians, 1), left_out)
 
 
 def _leaders(study: Study, terms: list[int]) -> dict[int, int]:
@@ -70,12 +70,17 @@ def _leaders(study: Study, terms: list[int]) -> dict[int, int]:
     return {term: leader[term] for term in terms}
 
 
-def _estimate(study: Study, leader: dict[int, int], listed: list[int], p_values: Floats | None) -> list[Tested]:
+def _estimate(
+    study: Study, leader: dict[int, int], listed: list[int], p_values: Floats | None, left_out: int
+) -> list[Tested]:
     terms = np.array(listed, dtype=np.int64)
     fit = refit(grams(study, [refit_request(study, terms, study.everything)])[0], len(terms))
     p_values = holm(fit.p_values) if p_values is None else p_values
     # Any term could have been the one reported, so the intervals hold for all of them at once.
-    candidates = max(int(np.count_nonzero(study.whole.weight)), 1)
+    candidates = max(int(np.count_nonzero(study.whole.weight)), 1) + left_out
+    if left_out:
+        # The selector has seen every half, so only Bonferroni's bound over all that it was offered still holds.
+        p_values = np.clip(fit.p_values * candidates, p_values, 1)
     margins = -stdtrit(fit.freedom, LEVEL / 2 / candidates) * fit.errors
     tested = []
     for place in np.lexsort((terms, -np.abs(fit.slopes) / fit.errors, p_values)):

@@ -26,6 +26,8 @@ class Options:
     splits: int = 10
     """Halves to choose on. With 0, no effects are estimated."""
     seed: int = 0
+    left_out: int = 0
+    """Parameters that a selector dropped after seeing these same units. The p-values must allow for them too."""
 
     def __post_init__(self) -> None:
         least = {"folds": 2, "max_terms": 1, "effects": 1, "splits": 0, "patience": 1, "tolerance": 0}

@@ -6,6 +6,7 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data import Dataset, Units
+from yieldminer_algorithms.errors import InputError
 
 RESAMPLES = 20
 _PERIODS = 20
@@ -44,6 +45,14 @@ class Halves:
     def sums(self, per_period: Floats | Ints) -> Floats:
         """Sums over the first axis: of all periods, and then of each half."""
         return np.tensordot(np.vstack([np.ones(self.members.shape[1]), self.members]), per_period, axes=1)
+
+
+def selected_columns(dataset: Dataset, ranking: Ranking | None) -> list[int] | None:
+    if ranking is None:
+        return None
+    if absent := [name for name in ranking.selected if name not in dataset.index]:
+        raise InputError(f"The ranking selects '{absent[0]}', which is no parameter here. Rank the same table.")
+    return [dataset.index[name] for name in ranking.selected]
 
 
 def default_k(dataset: Dataset, k: int | None) -> int:

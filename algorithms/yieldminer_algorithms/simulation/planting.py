@@ -8,7 +8,7 @@ from yieldminer_algorithms.rules import Condition, Period, Rule
 from yieldminer_algorithms.simulation.process import Process
 
 # Each condition as the kind of column, the test, and the share of units that meet it.
-_SHAPES = {
+_SHAPES: dict[str, list[tuple[str, str, float]]] = {
     "threshold": [("measurement", "tail", 0.08)],
     "window": [("measurement", "outside", 0.08)],
     "tool_setting": [("tool", "level", 0), ("measurement", "tail", 0.05)],
@@ -58,8 +58,8 @@ class Planter:
         else:
             share = share / 2 if test == "outside" else share
             low, high = np.quantile(values, [share, 1 - share], method="nearest").tolist()
-            ends = (low, high) if test == "outside" else (None, low) if rng.random() < 0.5 else (high, None)
-            condition = Condition(
-                parameter.name, "outside" if test == "outside" else "within", *ends, (), parameter.unit
-            )
+            condition = Condition(parameter.name, "outside", low, high, unit=parameter.unit)
+            if test == "tail":
+                start, end = (None, low) if rng.random() < 0.5 else (high, None)
+                condition = Condition(parameter.name, "within", start, end, unit=parameter.unit)
         return condition, condition.holds(values, parameter)

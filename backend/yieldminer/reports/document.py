@@ -18,7 +18,7 @@ def as_document(result: Investigation) -> Any:
     scope, found, trend = result.scope, result.causes, result.trend
     candidates = {c.name: asdict(c) for c in result.ranking.candidates} if result.ranking else {}
     in_causes = {name for cause in found.causes for name in cause.parameters}
-    unvoted = {"votes": [], "posterior": None, "stability": None, "stands_for": []}
+    unvoted: dict[str, Any] = {"votes": [], "posterior": None, "stability": None, "stands_for": []}
     document = {
         "answer": answer(found),
         "units": scope.units,

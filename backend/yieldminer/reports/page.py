@@ -26,7 +26,7 @@ def render(title: str, parts: Sequence[Part]) -> str:
     folder = files(__package__)
     charts = [{"data": part.data, "layout": part.layout} for part in parts if isinstance(part, Chart)]
     # Located rather than imported: the library's Python side is not needed.
-    plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js").read_text("utf-8")
+    plotly = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js"))).read_text("utf-8")
     return environment.from_string(folder.joinpath("page.html").read_text("utf-8")).render(
         title=title,
         groups=[(kind.__name__, list(group)) for kind, group in groupby(parts, type)],

@@ -5,8 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from yieldminer_algorithms.data import Dataset, Outcome
-from yieldminer_algorithms.errors import InputError
+from yieldminer_algorithms.data import Outcome
 from yieldminer_algorithms.patterns.associations import (
     MOST_COMBINATIONS,
     AssociationOptions,
@@ -16,19 +15,11 @@ from yieldminer_algorithms.patterns.associations import (
 )
 from yieldminer_algorithms.patterns.discover import Options, find_patterns
 from yieldminer_algorithms.patterns.result import Method, Patterns, Side, prune
-from yieldminer_algorithms.selection.ranking import Ranking
+from yieldminer_algorithms.selection.ranking import Ranking, selected_columns
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.tables.to_dataset import to_dataset
 from yieldminer_workers.views.patterns import show_associations, show_patterns
 from yieldminer_workers.workflow.node import Settings, node
-
-
-def _selected(dataset: Dataset, ranking: Ranking | None) -> list[int] | None:
-    if ranking is None:
-        return None
-    if absent := [name for name in ranking.selected if name not in dataset.index]:
-        raise InputError(f"The ranking selects '{absent[0]}', which is no parameter here. Rank the same table.")
-    return [dataset.index[name] for name in ranking.selected]
 
 
 class PatternSettings(Settings):
@@ -63,7 +54,7 @@ class PatternSettings(Settings):
 @node("Discriminative patterns", "Patterns", view=show_patterns)
 def patterns(table: Table, ranking: Ranking | None, settings: PatternSettings) -> Patterns:
     """Finds combinations of values in which scrap is unusually common, among the ranking's parameters or all."""
-    return find_patterns(table.dataset, Options(**settings.model_dump()), _selected(table.dataset, ranking))
+    return find_patterns(table.dataset, Options(**settings.model_dump()), selected_columns(table.dataset, ranking))
 
 
 class PruneSettings(Settings):
@@ -103,6 +94,6 @@ def associations(table: Table, ranking: Ranking | None, settings: AssociationSet
         dataset = to_dataset(table, Outcome("", "pass_fail", np.zeros(table.frame.height)))
     else:
         dataset = table.dataset.take(np.flatnonzero(table.dataset.units.outcome.is_bad == (settings.among == "scrap")))
-    if (columns := _selected(dataset, ranking)) is not None:
+    if (columns := selected_columns(dataset, ranking)) is not None:
         dataset = dataset.select(columns)
     return find_associations(dataset, AssociationOptions(**settings.model_dump(exclude={"among"})))

@@ -3,7 +3,9 @@
 from pydantic import Field
 
 from yieldminer_algorithms.regression import Options, Regression, regress
+from yieldminer_algorithms.regression.options import Method
 from yieldminer_algorithms.regression.result import Per
+from yieldminer_algorithms.selection.ranking import Ranking, selected_columns
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.views.regression import show_regression
 from yieldminer_workers.workflow.node import Context, Settings, node
@@ -21,17 +23,24 @@ class RegressionSettings(Settings):
     max_terms: int = Field(Options.max_terms, ge=1, le=3_000)
     """The most terms in the predicting model. Ridge screens down to it inside each fold."""
 
-    def options(self, context: Context) -> Options:
-        return Options(**self.model_dump(exclude={"per"}), seed=context.seed)
+
+def _regress(
+    method: Method, table: Table, ranking: Ranking | None, settings: RegressionSettings, seed: int
+) -> Regression:
+    columns = selected_columns(table.dataset, ranking)
+    dataset = table.dataset if columns is None else table.dataset.select(columns)
+    left_out = len(table.dataset.parameters) - len(dataset.parameters)
+    options = Options(**settings.model_dump(exclude={"per"}), seed=seed, left_out=left_out)
+    return regress(dataset, method, settings.per, options)
 
 
 @node("Lasso", "Regression", view=show_regression)
-def lasso(table: Table, settings: RegressionSettings, context: Context) -> Regression:
+def lasso(table: Table, ranking: Ranking | None, settings: RegressionSettings, context: Context) -> Regression:
     """Measures the effects of the few parameters that move the outcome, with p-values that allow for the search."""
-    return regress(table.dataset, "lasso", settings.per, settings.options(context))
+    return _regress("lasso", table, ranking, settings, context.seed)
 
 
 @node("Ridge", "Regression")
-def ridge(table: Table, settings: RegressionSettings, context: Context) -> Regression:
+def ridge(table: Table, ranking: Ranking | None, settings: RegressionSettings, context: Context) -> Regression:
     """Measures effects like the lasso, but predicts from many parameters, which suits correlated ones."""
-    return regress(table.dataset, "ridge", settings.per, settings.options(context))
+    return _regress("ridge", table, ranking, settings, context.seed)

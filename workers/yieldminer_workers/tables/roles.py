@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
+from yieldminer_algorithms.data.frames import labels_of
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.table import Column, Role, Schema, Table
+from yieldminer_workers.tables.to_dataset import DIRECTIONS
 
 _NUMBERED = "(?: (?:id|no|nr|num|number|code|name|key))?"
 _NAMES: dict[Role, re.Pattern[str]] = {
@@ -59,6 +62,8 @@ def assign_roles(table: Table, named: Mapping[Role, str | None] | None = None) -
         dated = [name for name in free if role == "time" and columns[name].type == "time"]
         dated.sort(key=lambda name: (not _NAMES["time"].fullmatch(spelled[name]), -table.frame[name].n_unique()))
         by_name = [name for name in free if _NAMES[role].fullmatch(spelled[name])]
+        if role == "defect":
+            by_name = [name for name in by_name if _marks_bad_units(table, name, columns)]
         if (name := next((name for name in dated + by_name if fits(table.frame[name])), None)) is not None:
             columns[name] = replace(columns[name], role=role)
             if role in _ROLE_WORDS:
@@ -92,6 +97,17 @@ def _take_named(table: Table, named: Mapping[Role, str | None], columns: Schema)
 
 def _is_code(series: pl.Series) -> bool:
     return not series.dtype.is_float() or bool((series.drop_nulls() % 1 == 0).all())
+
+
+def _marks_bad_units(table: Table, name: str, columns: Schema) -> bool:
+    """Good units have no defect code. A machine's error code, which they do have, may be a cause."""
+    target = next((target for target, column in columns.items() if column.role == "target"), None)
+    if target is None or not table.bad or table.bad[0] in DIRECTIONS:
+        return True
+    grades, codes = labels_of(table.frame[target]), labels_of(table.frame[name]).codes + 1
+    is_bad = np.isin(grades.names, table.bad)[grades.codes]
+    is_blank = codes == np.argmax(np.bincount(codes[~is_bad]))
+    return bool(is_blank[~is_bad].mean() >= 0.9 and is_blank[is_bad].mean() <= 0.5)
 
 
 def _fits_time(series: pl.Series) -> bool:

@@ -43,7 +43,7 @@ def causes_grid(causes: list[Cause], found: Causes) -> Grid:
             *(number, cause.rule + (f" (defect {cause.defect})" if cause.defect else ""), cause.units),
             *(cause.inside.value, cause.outside.value),
             round(cause.saving.value * found.units) if found.is_rate else cause.saving.value,
-            *(cause.p_adjusted, cause.later and _LATER[cause.later.verdict]),
+            *(cause.p_adjusted, _LATER[cause.later.verdict] if cause.later else None),
         ]
         for number, cause in enumerate(causes, start=1)
     ]

@@ -1,0 +1,5 @@
+"""python -m yieldminer"""
+
+from yieldminer.cli.main import main
+
+main()
