@@ -10,7 +10,7 @@ def show_table(table: Table) -> list[Part]:
     corner = table.frame[:_ROWS, :_COLUMNS]
     styles: dict[str, Format] = {s.name: "number" if s.dtype.is_numeric() else "text" for s in corner}
     rows: list[list[Cell]] = [
-        [cell if cell is None or isinstance(cell, int | float) else str(cell) for cell in row]
+        [cell if cell is None or isinstance(cell, int | float) else str(cell).removesuffix(" 00:00:00") for cell in row]
         for row in corner.iter_rows()
     ]
     return [
