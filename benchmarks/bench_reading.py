@@ -24,6 +24,7 @@ def run() -> Iterator[Comparison]:
         yield _wide(
             "Decimal commas, 5,000 x 2,000", path, _units(5_000, 2_000), None, separator=";", decimal_comma=True
         )
+        yield _wide("Whole numbers, 5,000 x 2,000", path, _units(5_000, 2_000).cast({pl.Float64: pl.Int64}), None)
         yield _log(path, 1_000, 10_000)
 
 

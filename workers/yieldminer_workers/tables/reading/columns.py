@@ -140,9 +140,9 @@ class Typer:
             series = series.set(~series.is_finite().fill_null(True), None)
             total = series.sum()
         if total % 1 == 0 and series.count():
-            whole = series.cast(pl.Int64, strict=False)
-            if whole.count() == series.count() and (whole == series).all() and (series.abs() < 2**53).all():
-                return whole
+            values = series.drop_nulls().to_numpy()
+            if (values == values.round()).all() and abs(values).max() < 2**53:
+                return series.cast(pl.Int64)
         return series
 
     def _times(self, text: pl.Series, forced: ColumnType | None) -> tuple[pl.Series, Column] | None:

@@ -8,6 +8,7 @@ from itertools import chain, islice, pairwise, zip_longest
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.reading import limits
@@ -23,7 +24,6 @@ _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ":
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_LINES, _SAMPLE_BYTES, _LEAST_LINES = 1000, 100_000, 12
 _MACHINE_GAPS = ("NA", "NaN", "nan", "NULL", "null", "\\N")
-_FEW_COLUMNS = 30
 
 csv.field_size_limit(limits.MAX_LINE_BYTES)
 
@@ -61,7 +61,7 @@ class _File:
         data = [row for row in rows[layout.start :] if any(row)]
         while data and layout.body.is_footer(data[-1]):
             data.pop()
-        cells = islice(chain.from_iterable(data), 20_000)
+        cells = chain.from_iterable(data[:: 1 + len(data) * len(layout.names) // 4_000])
         self.marks = Marks.of(cells, self.separator, options.decimal)
         self.decimal = self.marks.decimal(".") if self.separator != "," or self.marks.decimal(".") == "." else None
         self._choose_numbers(data[:: max(1, len(data) // 50)], options)
@@ -100,24 +100,20 @@ class _File:
         return block[:end].rstrip(b"\x1a\0")
 
     def parse(self, block: bytes, notes: list[str]) -> pl.DataFrame:
-        numeric = self._numeric(block)
-        frame = self._by_polars(block, numeric) if numeric else None
-        if frame is None:
-            frame = self._by_polars(block, set())
-            frame = self._row_by_row(block, notes) if frame is None else frame
-            frame = self._cast(frame, numeric)
-        else:
-            block = b""
-        self.line += block.count(b"\n") or frame.height
-        return frame
-
-    def _numeric(self, block: bytes) -> set[str]:
-        """Parsing as a number would hide leading zeros, and take the point in 1.234 as a decimal one."""
+        # Parsing as a number hides leading zeros. A few columns are quicker checked as text, and many in the bytes.
+        many = len(self.wholes) > max(10, len(self.layout.names) / 10)
+        numeric = self.fractions | self.wholes if many else self.fractions
         if self.decimal == "," and re.search(rb"\.\d{3}(?!\d)", block):
-            return set()
-        if len(self.wholes) <= _FEW_COLUMNS or _has_leading_zeros(block, self.separator):
-            return self.fractions
-        return self.fractions | self.wholes
+            numeric = set()  # Polars would take the point in 1.234 as a decimal one.
+        frame = self._by_polars(block, numeric)
+        if numeric and (frame is None or (many and _hides_zeros(block, self.separator, frame))):
+            frame = self._by_polars(block, numeric := set())
+        if frame is None:
+            frame = self._row_by_row(block, notes)
+            self.line += block.count(b"\n")
+        else:
+            self.line += frame.height
+        return self._cast(frame, (self.fractions | self.wholes) - numeric)
 
     def _by_polars(self, block: bytes, numeric: set[str]) -> pl.DataFrame | None:
         """None unless every line is one row of the right width."""
@@ -176,14 +172,20 @@ class _File:
         frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=True)])
         return frame.select(pl.all().replace(["", *self.gaps], None))
 
-    def _cast(self, frame: pl.DataFrame, numeric: set[str]) -> pl.DataFrame:
-        """One odd cell should not send thousands of clean columns the slow way."""
-        if len(numeric) <= _FEW_COLUMNS:
+    def _cast(self, frame: pl.DataFrame, names: set[str]) -> pl.DataFrame:
+        """Those of these text columns that hold plain numbers throughout, as numbers. All are checked in one pass."""
+        if not (names and frame.height):
             return frame
-        text = frame[[name for name in frame.columns if name in numeric]]
-        pointed = text.select(pl.all().str.replace(",", ".", literal=True)) if self.decimal == "," else text
-        cast = {s.name: s for s in pointed.cast(pl.Float64, strict=False)}
-        return pl.DataFrame([c if (c := cast.get(s.name, s)).null_count() == s.null_count() else s for s in frame])
+        columns = {series.name: series for series in frame.get_columns()}
+        text = pl.concat([columns[name] for name in names])
+        coded = text.str.contains(r"^(?:0\d|\d+[eE]\d|\d{16})" + (r"|\." if self.decimal == "," else ""))
+        pointed = text.str.replace(",", ".", literal=True) if self.decimal == "," else text
+        numbers = pointed.cast(pl.Float64, strict=False).rechunk()
+        odd = ((coded | numbers.is_null()) & text.is_not_null()).to_numpy().reshape(len(names), -1).any(axis=1)
+        for place, name in enumerate(names):
+            if not odd[place]:
+                columns[name] = numbers.slice(place * frame.height, frame.height).alias(name)
+        return pl.DataFrame(list(columns.values()))
 
 
 def _first_lines(block: bytes, skipped: int) -> list[bytes]:
@@ -240,12 +242,20 @@ def _find_separator(lines: Sequence[str]) -> str:
 
 
 def _count(block: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+    return sum(int(np.count_nonzero(part == ord(character))) for part in _parts(block))
 
 
-def _has_leading_zeros(block: bytes, separator: str) -> bool:
-    """Whether any cell starts with 0 and another digit."""
-    codes = np.frombuffer(block, np.uint8)
-    before, after = codes[:-2], codes[2:]
-    starts = (before == ord(separator)) | (before <= ord('"'))
-    return bool(re.match(rb"0\d", block)) or bool((starts & (codes[1:-1] == ord("0")) & (after - ord("0") < 10)).any())
+def _hides_zeros(block: bytes, separator: str, frame: pl.DataFrame) -> bool:
+    """Whether more of the block's cells start with 0 and another digit than the frame's text shows."""
+    found = int(bool(re.match(rb"0\d", block)))
+    for part in _parts(block, overlap=2):
+        before = part[:-2]
+        starts = (before == ord(separator)) | (before == ord("\n")) | (before == ord('"'))
+        found += int(np.count_nonzero(starts & (part[1:-1] == ord("0")) & (part[2:] - ord("0") < 10)))
+    return found > sum(s.str.contains(r"^0\d").sum() for s in frame.get_columns() if found and s.dtype == pl.String)
+
+
+def _parts(block: bytes, overlap: int = 0) -> Iterator[NDArray[np.uint8]]:
+    """Small enough for the processor's cache."""
+    codes, size = np.frombuffer(block, np.uint8), 2**17
+    return (codes[start : start + size + overlap] for start in range(0, len(codes), size))

@@ -65,7 +65,12 @@ class Body:
     @cached_property
     def _shapes(self) -> dict[int, Counter[str]]:
         """For each column of text, how often each kind of cell occurs."""
-        return {p: Counter(map(shape, self._cells(self._rows, p))) for p in self.places if p not in self.valued}
+        # A header that comes again further down must not make its names into data.
+        rows = [row for row in self._rows if self.has_values(row) or not self.valued]
+        return {p: Counter(map(shape, self._cells(rows, p))) for p in self.places if p not in self.valued}
+
+    def has_values(self, row: Row) -> bool:
+        return any(is_value(row[place]) for place in self.valued if place < len(row))
 
     def fits(self, place: int, cell: str) -> bool | None:
         """Whether a cell is like the others of its column; None if the column has no pattern to go by."""
@@ -74,14 +79,9 @@ class Body:
         if place in self.valued:
             return is_value(cell)
         shapes = self._shapes[place]
-        if shapes[shape(cell)] > 1 and not self._repeats_top(place, cell):
+        if shapes[shape(cell)] > 1:
             return True
         return False if len(shapes) <= max(2, shapes.total() / 3) else None
-
-    def _repeats_top(self, place: int, cell: str) -> bool:
-        """A header that comes again further down does not make its names into data."""
-        alike = [row for row in self._rows if place < len(row) and row[place] == cell]
-        return len(alike) > 1 and all(row == alike[0] for row in alike) and len(alike) < len(self._rows) / 5
 
     def tally(self, row: Row) -> tuple[int, int]:
         """How many cells fit their columns, and how many do not."""
@@ -171,17 +171,29 @@ def _naming(row: Row, body: Body) -> int:
     return len({cell for place, cell in enumerate(row[: body.width]) if cell and not body.fits(place, cell)})
 
 
-def _find_header(rows: Sequence[Row], body: Body, lines: Sequence[int], notes: list[str]) -> int | None:
+def _past_preamble(rows: Sequence[Row], body: Body) -> int:
+    """Where the data starts. Settings in a preamble can pass for data, until the real names turn up."""
     start = _first_data(rows, body, 0)
-    # Settings in a preamble can pass for data, until the real names turn up.
-    for index in range(start + 1, len(rows) - 2):
+    whole = partial = 0
+    for index in range(start, len(rows) - 2 if body.valued else 0):
         row = rows[index]
-        if len(filled(row)) >= body.fill and not any(is_value(row[p]) for p in body.valued if p < len(row)):
-            above = [earlier for earlier in rows[start:index] if any(earlier)]
-            whole = sum(not body.tally(earlier)[1] and len(filled(earlier)) >= body.fill for earlier in above)
-            unlike = not whole or (not any(rows[index - 1]) and whole < min(len(above), len(rows) - index) / 2)
-            if body.valued and unlike and _naming(row, body) >= body.fill and row not in rows[:start]:
-                start = _first_data(rows, body, index)
+        if index < start or not any(row):
+            continue
+        if whole >= _HEADER_ROWS:
+            break
+        full = len(filled(row)) >= body.fill
+        unlike = not whole or (not any(rows[index - 1]) and whole < min(partial, (len(rows) - index) / 2))
+        if full and unlike and not body.has_values(row) and _naming(row, body) >= body.fill and row not in rows[:start]:
+            start, whole, partial = _first_data(rows, body, index + 1), 0, 0
+        elif full and not body.tally(row)[1]:
+            whole += 1
+        else:
+            partial += 1
+    return start
+
+
+def _find_header(rows: Sequence[Row], body: Body, lines: Sequence[int], notes: list[str]) -> int | None:
+    start = _past_preamble(rows, body)
     above = [index for index in range(start) if any(rows[index])][-_HEADER_ROWS:]
     scores = {index: _naming(rows[index], body) for index in above}
     named = [index for index in above if scores[index] > body.fill / 2]

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.reading import limits
@@ -14,7 +15,19 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 
 
 def read_blocks(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
-    """Lines end in LF or CRLF, and a quoted cell that holds line breaks stays in one block."""
+    """Lines end in LF or CRLF, and a quoted cell that holds line breaks stays in one block.
+
+    The next block is read and unpacked while the caller parses this one.
+    """
+    blocks = _whole_rows(source, encoding, notes)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, b"")
+        while block := coming.result():
+            coming = pool.submit(next, blocks, b"")
+            yield block
+
+
+def _whole_rows(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     rest = b""
     for block in _decoded(source, encoding, notes):
         block, rest = rest + block, b""
