@@ -119,7 +119,7 @@ def _learn(dataset: Dataset, is_bad: Flags, stages: Ints, options: EarlyOptions)
 
 def _screen(dataset: Dataset, is_bad: Flags, stages: Ints, most: int) -> Ints:
     """The best parameters in pairs and alone, and the best up to each station, which later ones must not crowd out."""
-    ranked = np.array([dataset.index[name] for name in information_gain(dataset).names])
+    ranked = np.array([dataset.index[name] for name in information_gain(dataset, resample=False).names])
     paired = scout(dataset, is_bad, ranked)[: 2 * most // 3] if len(ranked) > most else []
     firsts = [ranked[stages[ranked] <= stage][:_BEST_SO_FAR] for stage in np.unique(stages)]
     return np.unique(np.concatenate([list(dict.fromkeys([*paired, *ranked]))[:most], *firsts]))

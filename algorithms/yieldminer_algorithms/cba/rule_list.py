@@ -68,7 +68,7 @@ class RuleList:
 def learn(dataset: Dataset, classes: Ints, options: CbaOptions) -> RuleList:
     """`classes` are numbers from 0, and each has at least one unit."""
     if len(dataset.parameters) > options.max_parameters:
-        best = information_gain(dataset, options.max_parameters).selected
+        best = information_gain(dataset, options.max_parameters, resample=False).selected
         dataset = dataset.select([dataset.index[name] for name in best])
     conditions = intervals_of(dataset, classes)
     if not any(condition.test == "within" for condition in conditions):

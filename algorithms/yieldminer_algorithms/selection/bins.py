@@ -32,6 +32,11 @@ class Bins:
             sizes[column] = int(codes.max()) + 1
         return sizes
 
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each column's codes begin when all are stacked."""
+        return np.concatenate([[0], np.cumsum(self.sizes)])
+
     def encode(self, block: Block) -> Coded:
         values, codes = block.values, np.empty(block.values.shape, dtype=np.uint8)
         grain = 100_000 // max(len(block.rows), 1)

@@ -32,12 +32,12 @@ class _Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             if getattr(self, name, None) is not None:
                 check_scalar(getattr(self, name), name, Integral, min_val=low, max_val=high)
         dataset = fit_input(self, X, y, groups)
-        self.result_ = self._rank(dataset)
+        self.result_ = self._rank(dataset, resample=False)
         places = np.argsort([dataset.index[name] for name in self.result_.names])
         self.scores_, self.ranking_ = np.array(self.result_.scores)[places], places + 1
         return self
 
-    def _rank(self, dataset: Dataset) -> Ranking:
+    def _rank(self, dataset: Dataset, resample: bool) -> Ranking:
         raise NotImplementedError
 
     def _get_support_mask(self) -> Flags:
@@ -58,15 +58,15 @@ class InformationGain(_Selector):
         self.n_bins = n_bins
         self.random_state = random_state
 
-    def _rank(self, dataset: Dataset) -> Ranking:
-        return information_gain(dataset, self.k, self.n_bins, self.random_state)
+    def _rank(self, dataset: Dataset, resample: bool) -> Ranking:
+        return information_gain(dataset, self.k, self.n_bins, self.random_state, resample)
 
 
 class MRMR(InformationGain):
     """Keeps `k` parameters that tell much about y and little about each other, by mutual information."""
 
-    def _rank(self, dataset: Dataset) -> Ranking:
-        return mrmr(dataset, self.k, self.n_bins, self.random_state)
+    def _rank(self, dataset: Dataset, resample: bool) -> Ranking:
+        return mrmr(dataset, self.k, self.n_bins, self.random_state, resample)
 
 
 class ReliefF(_Selector):
@@ -90,8 +90,8 @@ class ReliefF(_Selector):
         self.adjusted = adjusted
         self.random_state = random_state
 
-    def _rank(self, dataset: Dataset) -> Ranking:
-        return relieff(dataset, self.k, self.n_neighbors, self.n_probes, self.random_state, self.adjusted)
+    def _rank(self, dataset: Dataset, resample: bool) -> Ranking:
+        return relieff(dataset, self.k, self.n_neighbors, self.n_probes, self.random_state, self.adjusted, resample)
 
 
 class EnsembleSelector(_Selector):
@@ -99,7 +99,7 @@ class EnsembleSelector(_Selector):
 
     It keeps the best `k`, or with None those whose posterior (`scores_`) is above `threshold`. Parameters
     whose rank correlation reaches `similarity` count as one. `result_.candidates` gives each one's votes,
-    stand-ins and stability, for which other libraries' selectors are fitted 20 more times if `resample`.
+    stand-ins and, if `resample`, stability, for which other libraries' selectors are fitted 20 more times.
     """
 
     def __init__(
@@ -118,12 +118,14 @@ class EnsembleSelector(_Selector):
         self.resample = resample
         self.random_state = random_state
 
-    def _rank(self, dataset: Dataset) -> Ranking:
+    def _rank(self, dataset: Dataset, resample: bool) -> Ranking:
         seed = self.random_state
         rankings = [
-            selector._rank(dataset)
+            selector._rank(dataset, self.resample)
             if isinstance(selector, _Selector)
             else rank_with(selector, dataset, type(selector).__name__, self.resample, seed)
             for selector in self.selectors or ()
-        ] or [method(dataset, self.k, seed=seed) for method in (information_gain, mrmr, relieff)]
+        ] or [
+            method(dataset, self.k, seed=seed, resample=self.resample) for method in (information_gain, mrmr, relieff)
+        ]
         return ensemble(dataset, rankings, self.k, self.threshold, self.similarity, charted=0)

@@ -37,7 +37,7 @@ def rank_with(selector: Any, dataset: Dataset, method: str, resample: bool = Tru
     scores = np.nan_to_num(np.asarray(scores if np.shape(scores) == support.shape else support, dtype=np.float64))
     order = best_first(dataset, np.minimum(scores, 1e200))
     order = order[np.argsort(~support[order], kind="stable")]
-    halves = Halves.of(dataset.units, seed)
-    parts = [members[halves.period[rows]] > 0 for members in halves.members] if resample else []
+    halves = Halves.of(dataset.units, seed, resample)
+    parts = halves.members[:, halves.period[rows]]
     resampled = [chosen(part) for part in parts if part.any()]
     return Ranking(method, [dataset.names[c] for c in order], scores[order].tolist(), int(support.sum()), resampled)

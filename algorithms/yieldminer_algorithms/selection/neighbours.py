@@ -24,7 +24,7 @@ Neighbours = tuple[Floats, Ints]
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """A block by rows. Measurements come first, less their median and over their range; then categories."""
+    """A block by rows. Measurements come first, centred and over their range; then categories."""
 
     rows: Ints
     exact: Floats
@@ -45,10 +45,11 @@ class Scaling:
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Scaling":
-        low, high = dataset.blocks.fold(_extremes, lambda a, b: (np.fmin(a[0], b[0]), np.fmax(a[1], b[1])))
-        columns = np.lexsort((dataset.name_rank, dataset.is_category))
-        centre = profile_of(dataset).quantiles(np.array([0.5]))[:, 0]
-        centre = np.nan_to_num(np.where(np.isnan(centre), low, centre))
+        low, high, gaps = dataset.blocks.fold(_extremes, lambda a, b: np.fmax(a, b))
+        low, columns = -low, np.lexsort((dataset.name_rank, dataset.is_category))
+        # Only a gap needs the median, which takes a sort.
+        medians = profile_of(dataset).quantiles(np.array([0.5]))[:, 0] if gaps.any() else low
+        centre = np.nan_to_num(np.where((gaps > 0) & ~np.isnan(medians), medians, low))
         scale = 1 / np.where(high > low, high - low, np.inf)
         # A random shift of each column's grid makes the rounded distances unbiased.
         dither = np.random.default_rng(0).random(len(columns))
@@ -104,8 +105,15 @@ def _aligned_zeros(rows: int, width: int) -> Bytes:
     return space[-space.ctypes.data % 64 :][: rows * width].reshape(rows, width)
 
 
-def _extremes(block: Block) -> tuple[Floats, Floats]:
-    return np.fmin.reduce(block.values, axis=1, initial=np.nan), np.fmax.reduce(block.values, axis=1, initial=np.nan)
+def _extremes(block: Block) -> Floats:
+    """Minus the least reading, the greatest, and whether there is a gap: blocks combine all three by the maximum."""
+
+    def measure(start: int, stop: int) -> Floats:
+        values = block.values[start:stop]
+        low, high = (extreme.reduce(values, axis=1, initial=np.nan) for extreme in (np.fmin, np.fmax))
+        return np.array([-low, high, np.isnan(values).any(axis=1)])
+
+    return np.hstack(in_threads(measure, len(block.values), grain=100_000 // max(len(block.rows), 1)))
 
 
 @kernel

@@ -22,6 +22,7 @@ def relieff(
     probes: int | None = PROBES,
     seed: int = 0,
     adjusted: bool = True,
+    resample: bool = True,
 ) -> Ranking:
     """A weight is a parameter's mean difference between near units of unlike outcome, less that of like outcome.
 
@@ -45,13 +46,14 @@ def relieff(
     weights = _number_weights(outcome.values, rows, ids) if outcome.kind == "number" else _weights(classes, rows, ids)
     if adjusted:
         weights /= np.bincount(classes[rows])[classes[rows], None, None]
-    halves = Halves.of(dataset.units, seed)
+    halves = Halves.of(dataset.units, seed, resample)
     period, shape = halves.period[rows], (halves.members.shape[1], 2, 2, len(scaling.columns))
     by_period, measured = np.argsort(period, kind="stable"), scaling.measured
 
     def measure(points: Points) -> Floats:
-        places = np.searchsorted(points.rows, ids)
-        places = np.where(np.append(points.rows, -2)[places] == ids, places, -1).reshape(len(rows), -1)
+        place = np.full(len(dataset) + 1, -1)
+        place[points.rows] = np.arange(len(points.rows))
+        places = place[ids].reshape(len(rows), -1)
 
         def part(start: int, stop: int) -> Floats:
             sums = np.zeros(shape)

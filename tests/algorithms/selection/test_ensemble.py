@@ -74,6 +74,6 @@ def test_halves_never_split_a_lot():
     rng = np.random.default_rng(0)
     lots = rng.integers(70, size=900)
     halves = Halves.of(make_dataset(np.zeros((900, 1)), rng.random(900) < 0.3, lots=lots).units, 0)
-    for inside in halves.members[:, halves.period] > 0:
+    for inside in halves.members[:, halves.period]:
         assert not set(lots[inside]) & set(lots[~inside])
         assert 0.4 < inside.mean() < 0.6
