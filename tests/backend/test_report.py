@@ -34,7 +34,7 @@ def test_the_report_draws_offline_and_prints(command, tmp_path):
             page.on(event, lambda what: events.append(getattr(what, "url", str(what))))
         page.on("console", lambda message: message.type == "error" and events.append(message.text))
         page.goto(url := (tmp_path / "report.html").as_uri())
-        page.wait_for_function("() => [...document.querySelectorAll('.plot')].every(p => p.querySelector('.point'))")
+        page.wait_for_function("() => [...document.querySelectorAll('.plot')].every(p => p.querySelector('.trace'))")
         assert events == [url]
         assert "causes of scrap are established" in page.locator("p").first.inner_text()
         assert page.locator(".plot").count() > 10

@@ -33,7 +33,7 @@ def line(rows=3_000):
     [("unit", 3_000, "oven", 0.02), ("lot", 200, "mean of oven", -0.02), ("day", 100, "mean of oven", -0.02)],
 )
 def test_the_effect_is_found_shown_and_stored(step, per, rows, label, slope, tmp_path):
-    result = step(line(), RegressionSettings(per=per), Context())
+    result = step(line(), None, RegressionSettings(per=per), Context())
     [effect] = [effect for effect in result.effects if effect.established]
     assert (result.rows, effect.label, effect.unit) == (rows, label, "°C")
     assert effect.effect.low < slope < effect.effect.high

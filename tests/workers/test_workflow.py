@@ -100,11 +100,9 @@ def test_a_step_runs_once_after_its_inputs_unless_one_failed(links, failing):
 @pytest.mark.parametrize("name", templates())
 def test_every_template_is_valid(name):
     template = load(name)
-    given = {
-        key: "x" for key, wanted in template.inputs.items() if wanted.required and wanted.type in ("source", "text")
-    }
-    samples = {"texts": ["x"], "number": 1, "object": {}}
-    given |= {key: samples[i.type] for key, i in template.inputs.items() if i.required and i.type in samples}
+    samples = {"number": 1, "object": {}}
+    needed = {key: wanted for key, wanted in template.inputs.items() if wanted.required and wanted.default is None}
+    given = {key: samples.get(wanted.type, "x") for key, wanted in needed.items()}
     assert len(build(template, given).steps) == len(template.nodes)
 
 

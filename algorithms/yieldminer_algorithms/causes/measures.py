@@ -23,7 +23,7 @@ def deflated(estimate: Estimate, verdict: Verdict, alpha: float) -> Estimate:
 
 
 def on_later_lots(values: Floats, cover: Flags, units: Units, direction: int, has_period: bool) -> Later | None:
-    """It fades if the later effect is clearly smaller than the earlier, and under half of it."""
+    """It fades if the later effect is no longer clear, clearly smaller than the earlier, and under half of it."""
     if units.clock_kind == "none" or units.lot_count < 4:
         return None
     earlier = units.earlier()
@@ -34,8 +34,10 @@ def on_later_lots(values: Floats, cover: Flags, units: Units, direction: int, ha
     before, after = (
         effect(direction * values[part], cover[part], [], group[part], units.lot[part]) for part in (earlier, ~earlier)
     )
-    fades = after.value < before.value / 2 and after.high < before.value
     means = float(inside.mean()), float(outside.mean())
+    # When all scrap has fallen, a smaller difference may still be a large ratio.
+    doubles = units.outcome.kind != "number" and means[0] > 2 * means[1]
+    fades = after.value < before.value / 2 and after.high < before.value and after.low <= 0 and not doubles
     return Later(len(inside), *means, "fades" if fades else "holds" if after.low > 0 else "unclear")
 
 

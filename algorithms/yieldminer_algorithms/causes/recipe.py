@@ -16,6 +16,7 @@ from yieldminer_algorithms.rules import Condition, Rule
 _LEAST_UNITS = 10
 _LEAST_MEETING = 0.05
 _RECENT = 0.9
+_MOST_NAMED = 4
 _AVOIDED = 0.6
 
 
@@ -141,7 +142,9 @@ class _Plan:
 def _window(risky: Condition, values: Floats, safe: Flags, seen: Flags, levels: tuple[str, ...] | None) -> Condition:
     """The safe levels, or the range of safe readings; of two ranges, the one that holds more units."""
     if levels is not None:
-        return replace(risky, levels=tuple(levels[int(code)] for code in np.unique(values[safe])))
+        run, avoid = (tuple(levels[int(code)] for code in np.unique(values[part])) for part in (safe, seen & ~safe))
+        named = len(run) <= max(len(avoid), _MOST_NAMED)
+        return replace(risky, levels=run) if named else replace(risky, test="not_levels", levels=avoid)
     readings = values[safe]
     unsafe = values[seen & ~safe]
     gaps = np.searchsorted(np.sort(unsafe), readings)

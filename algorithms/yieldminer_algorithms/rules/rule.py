@@ -15,11 +15,11 @@ from yieldminer_algorithms.data.units import ClockKind, moment
 class Condition:
     """`within` is low <= x <= high, where either end may be open; `outside` is x < low or x > high.
 
-    A missing reading meets no condition but `missing`.
+    `levels` is any of them, and `not_levels` any other. A missing reading meets no condition but `missing`.
     """
 
     parameter: str
-    test: Literal["within", "outside", "levels", "missing"]
+    test: Literal["within", "outside", "levels", "not_levels", "missing"]
     low: float | None = None
     high: float | None = None
     levels: tuple[str, ...] = ()
@@ -38,13 +38,16 @@ class Condition:
             return (values < low) | (values > high)
         if self.test == "missing":
             return np.asarray(np.isnan(values))
-        return np.isin(values, [code for code, level in enumerate(parameter.levels or ()) if level in self.levels])
+        wanted = self.test == "levels"
+        codes = [code for code, level in enumerate(parameter.levels or ()) if (level in self.levels) == wanted]
+        return np.isin(values, codes)
 
     def __str__(self) -> str:
         if self.test == "missing":
             return f"{self.parameter} is missing"
-        if self.test == "levels":
-            return f"{self.parameter} is {' or '.join(self.levels)}"
+        if self.test in ("levels", "not_levels"):
+            named = " or ".join(self.levels) if len(self.levels) < 3 else f"one of {', '.join(self.levels)}"
+            return f"{self.parameter} is {'not ' * (self.test == 'not_levels')}{named}"
         low, high = (f"{bound + 0.0:.10g}" for bound in self.bounds)
         unit = f" {self.unit}" if self.unit else ""
         if self.test == "outside":

@@ -1,5 +1,5 @@
 from functools import reduce
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ from yieldminer_algorithms.causes.saddlepoint import tail_z
 def exact_mid_p(cover, bad, starts):
     """The lots' hypergeometric distributions, convolved."""
     laws = []
-    for start, stop in zip(starts, starts[1:], strict=False):
+    for start, stop in pairwise(starts):
         size, met = stop - start, cover[start:stop].sum()
         laws.append(stats.hypergeom.pmf(np.arange(met + 1), size, bad[start:stop].sum(), met))
     law, hits = reduce(np.convolve, laws), (cover & bad).sum()

@@ -31,7 +31,7 @@ class SparkBlocks:
         row_id, names = self.row_id, dict.fromkeys([self.row_id, *(parameter.name for parameter in wanted)])
 
         def measured(batch: pa.RecordBatch) -> T:
-            frame = pl.DataFrame(batch).sort(row_id)
+            frame = pl.DataFrame(batch.rename_columns(list(names))).sort(row_id)
             return measure(Block(frame[row_id].cast(pl.Int64).to_numpy(), matrix_of(frame, wanted)))
 
         def measure_partition(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -40,7 +40,9 @@ class SparkBlocks:
                 # Pickled only on its way between this job's own tasks, as Spark does with the functions.
                 yield pa.record_batch([[pickle.dumps(reduce(combine, measurements, first))]], ["measurement"])
 
-        quoted = ["`" + name.replace("`", "``") + "`" for name in names]
-        partials = self.frame.select(quoted).mapInArrow(measure_partition, "measurement binary")
+        # Columns go by position, since Spark reads dots and backticks in a name as syntax.
+        places = {name: f"c{place}" for place, name in enumerate(self.frame.columns)}
+        narrowed = self.frame.toDF(*places.values()).select([places[name] for name in names])
+        partials = narrowed.mapInArrow(measure_partition, "measurement binary")
         total: T = partials.rdd.map(lambda row: pickle.loads(row[0])).treeReduce(combine)
         return total

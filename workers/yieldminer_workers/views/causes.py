@@ -12,6 +12,7 @@ from yieldminer_workers.views.response import band, response_chart
 from yieldminer_workers.views.rule_space import space_chart
 from yieldminer_workers.views.timeline import placed, timeline_chart
 
+_SINCE = {"fades": " It does not hold on the latest lots.", "over": " That period is over."}
 _LATER = {"holds": "holds", "fades": "does not hold", "unclear": "too few to tell", "over": "over by then"}
 
 
@@ -28,8 +29,8 @@ def answer(found: Causes) -> str:
         f"One cause of {of} is established:" if count == 1 else f"{count} causes of {of} are established. The largest:"
     )
     inside, outside = (level(side.value, found.is_rate) for side in (first.inside, first.outside))
-    fades = " It does not hold on the latest lots." if first.later and first.later.verdict == "fades" else ""
-    return f"{opening} when {first.rule}, {_counted(first, found)} is {inside} instead of {outside}.{fades}"
+    since = _SINCE.get(first.later.verdict, "") if first.later else ""
+    return f"{opening} when {first.rule}, {_counted(first, found)} is {inside} instead of {outside}.{since}"
 
 
 def causes_grid(causes: list[Cause], found: Causes) -> Grid:
