@@ -133,4 +133,4 @@ def _by_format(source: Source, options: ReadOptions, whole: bool, notes: list[st
     blocks = chain([first], blocks)
     if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table)", first):
         raise InputError("This is a web page or XML, whatever its name. Open it in Excel and save it as xlsx or CSV.")
-    return read_json(blocks) if _JSON.match(first) else read_delimited(blocks, options)
+    return read_json(blocks) if _JSON.match(first) else read_delimited(blocks, options, source)

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import mmap
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise, zip_longest
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -18,19 +20,28 @@ from yieldminer_workers.tables.reading.layout import Row, find_layout, footer_no
 from yieldminer_workers.tables.reading.numbers import Marks
 from yieldminer_workers.tables.reading.options import ReadOptions
 from yieldminer_workers.tables.reading.piece import Piece
+from yieldminer_workers.tables.reading.sources import Source
 from yieldminer_workers.tables.reading.text import with_line_feeds
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_LINES, _SAMPLE_BYTES, _LEAST_LINES = 1000, 100_000, 12
 _MACHINE_GAPS = ("NA", "NaN", "nan", "NULL", "null", "\\N")
+_WIDE = 50
+
+_Bytes = bytes | memoryview
 
 csv.field_size_limit(limits.MAX_LINE_BYTES)
 
 
-def read_delimited(blocks: Iterator[bytes], options: ReadOptions) -> Iterator[Piece]:
+def read_delimited(blocks: Iterator[bytes], options: ReadOptions, source: Source) -> Iterator[Piece]:
     first = next(blocks, b"")
     file = _File(first, options)
+    if source.path and not options.encoding and (frame := file.parse_in_place(source.path, first)) is not None:
+        source.skip_rest()
+        frame = without_remarks(frame, file.notes, by_hand=False)
+        yield Piece(frame, file.notes, file.layout.units, file.marks)
+        return
     rest = first[file.data_offset :]
     for count, (block, following) in enumerate(pairwise(chain([rest], blocks, [None]))):
         assert block is not None
@@ -50,6 +61,7 @@ class _File:
         if first.count(b"\0", 0, 1000) > min(len(first), 1000) / 3:
             raise InputError("This is not a text table. If it is UTF-16 text, give --encoding utf-16-le.")
         self.separator = _given(options.separator) or _find_separator(sample)
+        self._between = "\t" if self.separator == " " else self.separator
         numbered = list(_rows(sample, self.separator))
         lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
         self.layout = layout = find_layout(rows, lines, options)
@@ -91,7 +103,7 @@ class _File:
         end, footer = len(block), list[Row]()
         while end and len(footer) < 50:
             start = block.rfind(b"\n", 0, end - 1) + 1
-            line = block[start:end].decode().strip("\x1a\0")
+            line = block[start:end].decode(errors="replace").strip("\x1a\0")
             row = next(_rows([line], self.separator), (0, []))[1]
             if line.count('"') % 2 or not self.layout.body.is_footer(row):
                 break
@@ -99,42 +111,66 @@ class _File:
         notes += footer_note(footer)
         return block[:end].rstrip(b"\x1a\0")
 
+    def parse_in_place(self, path: Path, first: bytes) -> pl.DataFrame | None:
+        """A large, wide and clean file in one go, without a copy of its bytes. None for any other file."""
+        size, width, start = path.stat().st_size, len(self.layout.names), self.data_offset
+        if width < _WIDE or not len(first) < size <= limits.MAX_WHOLE_BYTES or self.separator == " ":
+            return None
+        with path.open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        end = mapped[mapped.rfind(b"\n", 0, size - 1) + 1 :]
+        if mapped[: start + 100] != first[: start + 100] or self.without_footer(end, []) != end:
+            return None
+        limits.check_cells(first.count(self.separator.encode(), 0, 2**18) / len(first[: 2**18]) * size)
+        quoted = mapped.find(b'"', start) >= 0
+        return self._typed(memoryview(mapped)[start:], quoted, path)
+
     def parse(self, block: bytes, notes: list[str]) -> pl.DataFrame:
-        # Parsing as a number hides leading zeros. A few columns are quicker checked as text, and many in the bytes.
-        many = len(self.wholes) > max(10, len(self.layout.names) / 10)
-        numeric = self.fractions | self.wholes if many else self.fractions
-        if self.decimal == "," and re.search(rb"\.\d{3}(?!\d)", block):
-            numeric = set()  # Polars would take the point in 1.234 as a decimal one.
-        frame = self._by_polars(block, numeric)
-        if numeric and (frame is None or (many and _hides_zeros(block, self.separator, frame))):
-            frame = self._by_polars(block, numeric := set())
+        quoted, tabbed = b'"' in block, block
+        if self.separator == " ":
+            tabbed = b"" if quoted else b"\n".join(b"\t".join(line.split()) for line in block.split(b"\n"))
+        frame = self._typed(tabbed, quoted, tabbed)
+        if frame is None and (frame := self._by_polars(tabbed, quoted, tabbed, set())) is not None:
+            frame = self._cast(frame, self.fractions | self.wholes)
         if frame is None:
-            frame = self._row_by_row(block, notes)
+            frame = self._cast(self._row_by_row(block, notes), self.fractions | self.wholes)
             self.line += block.count(b"\n")
         else:
             self.line += frame.height
-        return self._cast(frame, (self.fractions | self.wholes) - numeric)
+        return frame
 
-    def _by_polars(self, block: bytes, numeric: set[str]) -> pl.DataFrame | None:
+    def _typed(self, block: _Bytes, quoted: bool, source: Path | bytes) -> pl.DataFrame | None:
+        """With the columns that began as numbers parsed as such, if that hides nothing."""
+        # Polars would take the point in 1.234 as a decimal one.
+        if self.decimal == "," and re.search(rb"\.\d{3}(?!\d)", block):
+            return None
+        # Whole numbers may be ids with leading zeros. A few columns are quicker checked as text, many in the bytes.
+        if len(self.wholes) <= max(10, len(self.layout.names) / 10):
+            frame = self._by_polars(block, quoted, source, self.fractions)
+            return None if frame is None else self._cast(frame, self.wholes)
+        frame = self._by_polars(block, quoted, source, self.fractions | self.wholes)
+        return None if frame is None or _hides_zeros(block, self._between, frame) else frame
+
+    def _by_polars(self, block: _Bytes, quoted: bool, source: Path | bytes, numeric: set[str]) -> pl.DataFrame | None:
         """None unless every line is one row of the right width."""
-        names, separator, quoted = self.layout.names, self.separator, b'"' in block
-        if separator == " ":
-            if quoted:
-                return None
-            block, separator = b"\n".join(b"\t".join(line.split()) for line in block.split(b"\n")), "\t"
+        names, separator = self.layout.names, self._between
+        if not block:
+            return None
         try:
             frame = pl.read_csv(
-                block,
+                source,
                 has_header=False,
+                skip_lines=self.line - 1 if isinstance(source, Path) else 0,
                 schema={name: pl.Float64 if name in numeric else pl.String for name in names},
                 separator=separator,
                 quote_char='"' if quoted else None,
                 decimal_comma=self.decimal == ",",
                 null_values=self.gaps or None,
+                glob=False,
             )
         except pl.exceptions.PolarsError:
             return None
-        if quoted and frame.height != _count(block, "\n") + (not block.endswith(b"\n")):
+        if quoted and frame.height != _count(block, "\n") + (block[-1:] != b"\n"):
             return None
         # Polars pads a short row in silence. Its last cell is then null, as is that of a blank line.
         if (last := frame.to_series(-1)).has_nulls():
@@ -241,11 +277,11 @@ def _find_separator(lines: Sequence[str]) -> str:
     return max(scores, key=scores.__getitem__, default="\t")
 
 
-def _count(block: bytes, character: str) -> int:
+def _count(block: _Bytes, character: str) -> int:
     return sum(int(np.count_nonzero(part == ord(character))) for part in _parts(block))
 
 
-def _hides_zeros(block: bytes, separator: str, frame: pl.DataFrame) -> bool:
+def _hides_zeros(block: _Bytes, separator: str, frame: pl.DataFrame) -> bool:
     """Whether more of the block's cells start with 0 and another digit than the frame's text shows."""
     found = int(bool(re.match(rb"0\d", block)))
     for part in _parts(block, overlap=2):
@@ -255,7 +291,7 @@ def _hides_zeros(block: bytes, separator: str, frame: pl.DataFrame) -> bool:
     return found > sum(s.str.contains(r"^0\d").sum() for s in frame.get_columns() if found and s.dtype == pl.String)
 
 
-def _parts(block: bytes, overlap: int = 0) -> Iterator[NDArray[np.uint8]]:
+def _parts(block: _Bytes, overlap: int = 0) -> Iterator[NDArray[np.uint8]]:
     """Small enough for the processor's cache."""
     codes, size = np.frombuffer(block, np.uint8), 2**17
     return (codes[start : start + size + overlap] for start in range(0, len(codes), size))

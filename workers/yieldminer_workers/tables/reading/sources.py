@@ -57,9 +57,13 @@ class Source:
         # The second half of a UTF-16 line feed.
         return rest + self.stream.read(1) if self.stream.peek(1)[:1] == b"\0" else rest
 
+    def skip_rest(self) -> None:
+        """For a file that was read by its path, so that `share` counts it."""
+        self.stream.seek(0, io.SEEK_END)
+
     def whole(self) -> Path | bytes:
         if self.path:
-            self.stream.seek(0, io.SEEK_END)
+            self.skip_rest()
             return self.path
         parts = []
         while data := self.read(2**24):

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.reading import limits
@@ -17,9 +18,10 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 def read_blocks(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
     """Lines end in LF or CRLF, and a quoted cell that holds line breaks stays in one block.
 
-    The next block is read and unpacked while the caller parses this one.
+    From the second on, each block is read and unpacked while the caller parses the one before.
     """
     blocks = _whole_rows(source, encoding, notes)
+    yield from islice(blocks, 1)
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, blocks, b"")
         while block := coming.result():
@@ -47,7 +49,7 @@ def with_line_feeds(block: bytes) -> bytes:
 
 
 def _decoded(source: Source, encoding: str | None, notes: list[str]) -> Iterator[bytes]:
-    decoder, size = None, BLOCK_BYTES // 2
+    decoder, size = None, BLOCK_BYTES // 4
     while data := source.read(size):
         # Each block costs time per column, so those of a wide table are larger.
         line = min(len(data), 2**20) // (data.count(b"\n", -(2**20)) + data.count(b"\r", -(2**20)) + 1)
