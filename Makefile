@@ -3,7 +3,7 @@ BIN := .venv/bin
 # uv installs in seconds what pip takes minutes for. Every version comes from infra/requirements.txt.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c infra/requirements.txt
 
-.PHONY: install demo test e2e test-cluster soak lint bench pins
+.PHONY: install demo test e2e test-cluster soak lint bench docs pins
 
 install: .venv/.installed
 
@@ -24,7 +24,8 @@ install: .venv/.installed
 demo: install
 	mkdir -p build
 	$(BIN)/yieldminer simulate build/line.parquet --units 5000 --parameters 400
-	$(BIN)/yieldminer analyze build/line.parquet --target grade --bad SCRAP --report build/line.html
+	$(BIN)/yieldminer analyze build/line.parquet --target grade --bad SCRAP \
+		--catalogue build/line.catalogue.csv --report build/line.html
 
 test: install
 	$(BIN)/pytest
@@ -47,6 +48,9 @@ lint: install
 # A forced BLAS kernel would slow down whichever side leans on BLAS most.
 bench: .venv/.peers
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+
+docs: install
+	$(BIN)/python -m docs.node_reference > docs/nodes.md
 
 pins: install
 	$(BIN)/uv pip compile pyproject.toml --group dev --extra spark --group peers --universal \

@@ -8,6 +8,7 @@ from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.causes.question import normal_scores
 from yieldminer_algorithms.data import Dataset
 from yieldminer_algorithms.data.sampling import balanced_rows
+from yieldminer_algorithms.kernels import summing_kernel
 
 _SAMPLE_ROWS = 1_024
 _BATCH_READINGS = 20_000_000
@@ -48,19 +49,37 @@ def _candidates(dataset: Dataset) -> Ints:
     """Columns worth a close look, judged on a sample that is rich in bad units."""
     outcome = dataset.units.outcome
     rows = balanced_rows(outcome.is_bad.astype(np.int64), _SAMPLE_ROWS)
-    values, is_bad = dataset.collect(rows=rows), outcome.is_bad[rows]
     target = normal_scores(outcome.values[rows])
     target = (target - target.mean()) / max(float(target.std()), 1e-12)
-    known = ~np.isnan(values)
-    centred = np.where(known, values, 0)
-    centred -= centred.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
-    centred *= known
-    follows = np.abs(centred @ target) > 0.35 * np.sqrt(np.einsum("ij,ij->i", centred, centred) * len(rows))
-    gaps = np.abs(known[:, is_bad].mean(axis=1) - known[:, ~is_bad].mean(axis=1)) > 0.08
-    flat = [
-        np.fmin.reduce(part, axis=1) == np.fmax.reduce(part, axis=1) for part in (values[:, is_bad], values[:, ~is_bad])
-    ]
-    return np.flatnonzero(follows | gaps | flat[0] | flat[1] | dataset.is_category)
+    return np.flatnonzero(_stands_out(dataset.collect(rows=rows), target, outcome.is_bad[rows]) | dataset.is_category)
+
+
+@summing_kernel
+def _stands_out(values: Floats, target: Floats, is_bad: Flags) -> Flags:
+    """Whether a column follows the target, has more gaps in one class, or has one value in one class."""
+    flags, rows, bad_rows = np.zeros(len(values), dtype=np.bool_), len(target), max(is_bad.sum(), 1)
+    for column in range(len(values)):
+        first = np.full(2, np.nan)
+        for row in range(rows - 1, -1, -1):
+            first[int(is_bad[row])] = (
+                values[column, row] if not np.isnan(values[column, row]) else first[int(is_bad[row])]
+            )
+        origin = first[0] if not np.isnan(first[0]) else first[1]
+        known = known_bad = other_good = other_bad = total = squares = cross = weight = 0.0
+        for row in range(rows):
+            reading, bad = values[column, row], is_bad[row]
+            present = reading == reading
+            step = reading - origin if present else 0.0
+            known, known_bad = known + present, known_bad + (present & bad)
+            other_good += present & (not bad) & (reading != first[0])
+            other_bad += present & bad & (reading != first[1])
+            total, squares = total + step, squares + step * step
+            cross, weight = cross + step * target[row], weight + present * target[row]
+        mean = total / max(known, 1)
+        follows = (cross - mean * weight) ** 2 > 0.35**2 * (squares - mean * total) * rows
+        gaps = abs(known_bad / bad_rows - (known - known_bad) / max(rows - bad_rows, 1)) > 0.08
+        flags[column] = follows or gaps or other_good == 0 or other_bad == 0
+    return flags
 
 
 def _by_gaps(values: Floats, is_bad: Flags) -> str | None:

@@ -79,8 +79,10 @@ class Screen:
 
     def best_by_columns(self, sketches: Ints, scores: Floats, most: int, per_set: int = 1) -> Ints:
         """The places of the best sketches, with at most `per_set` on the same columns."""
-        order = np.argsort(-scores, kind="stable")[: 40 * most]
-        order = order[scores[order] > 0]
+        order = np.flatnonzero(scores > 0)
+        if len(order) > 40 * most:
+            order = order[scores[order] >= np.partition(scores[order], -40 * most)[-40 * most]]
+        order = order[np.argsort(-scores[order], kind="stable")]
         taken: dict[frozenset[int], int] = {}
         places = []
         for place, columns in zip(order.tolist(), self.items.column[sketches[order]].tolist(), strict=True):
@@ -110,7 +112,11 @@ class Beam:
         self._target = pack_flags(np.vstack([bad, (steps >> np.arange(PLANES)[:, None]) % 2 > 0]))
         self._totals = np.array([len(self._bad), kept.sum(), len(self._bad) / max(steps.sum(), 1)])
         self._kept = pack_flags(kept)
-        self._gains = item_gains(screen.bits, self._kept, self._target, self._totals)
+        scoring = self._kept, self._target, self._totals
+        parts = in_threads(
+            lambda start, stop: item_gains(screen.bits[start:stop], *scoring), len(screen.bits), grain=8_192
+        )
+        self._gains = np.concatenate(parts)
         self._singles: Ints = np.arange(len(screen.items))[:, None]
 
     def singles(self, among: Flags | bool = True) -> list[Sketch]:
@@ -121,8 +127,8 @@ class Beam:
         return self._finalists(self._singles, self._gains * (self._gains > self._gains.max(initial=0) / 3), most)
 
     def grown(self, longest: int) -> list[Sketch]:
-        """The best rules of each length that grow from the best single conditions."""
-        everything, finalists = self._singles[:, 0], self.singles()
+        """The best longer rules that grow from the best single conditions."""
+        everything, finalists = self._singles[:, 0], []
         parents = self._screen.best_by_columns(self._singles, self._gains, _BEAM, per_set=2)
         rules, gains = self._singles[parents], self._gains[parents]
         for _ in range(longest - 1):

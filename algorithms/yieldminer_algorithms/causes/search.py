@@ -21,6 +21,8 @@ from yieldminer_algorithms.data.lots import with_lots
 from yieldminer_algorithms.intervals import effect
 
 MOST_RULES = 20
+_OBVIOUS = -10.0
+"""The log adjusted p-value below which a rule is taken without searching all combinations afresh."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,11 @@ class Search:
 
     def run(self, options: Options, kept: Flags | None = None) -> Findings:
         """Search all units, or only those `kept`."""
-        findings, found = Findings([], [], []), list[Verdict]()
+        findings, found, runners_up = Findings([], [], []), list[Verdict](), list[Draft]()
         for group in questions(self.dataset.units, kept):
             while len(found) < MOST_RULES:
                 asked = [question.given(verdict.cover for verdict in found) for question in group]
-                best, unproven = self._round(asked, findings.established, options)
+                best, unproven = self._round(asked, findings.established, runners_up, options)
                 if best is None:
                     findings.left.extend(asked)
                     findings.unproven.extend(
@@ -123,13 +125,15 @@ class Search:
         return clock if units.clock_kind != "none" and len(clock.cuts) else None
 
     def _round(
-        self, asked: list[Question], found: list[Verdict], options: Options
+        self, asked: list[Question], found: list[Verdict], runners_up: list[Draft], options: Options
     ) -> tuple[Verdict | None, list[Verdict]]:
+        """The best established rule, or else the rules that fell short. `runners_up` carries over between rounds."""
         unproven: list[Verdict] = []
-        searches = [self._stages(question, found, options) for question in asked if question.answerable]
-        for stage in zip(*searches, strict=True):
-            tried = [(trial, verdict) for trial, drafts in stage if trial for verdict in trial.verdicts(drafts)]
-            if established := [(trial, verdict) for trial, verdict in tried if trial.establishes(verdict)]:
+        searches = [self._stages(question, found, runners_up, options) for question in asked if question.answerable]
+        for number, stage in enumerate(zip(*searches, strict=True)):
+            tried = [pair for part in stage for pair in part]
+            bar = _OBVIOUS if number == 0 else 0
+            if established := [(trial, v) for trial, v in tried if v.log_p < bar and trial.establishes(v)]:
                 return self._completed(*min(established, key=lambda pair: pair[1].log_p), options), []
             unproven += [verdict for _, verdict in tried]
         return None, unproven
@@ -148,24 +152,27 @@ class Search:
         return verdict
 
     def _stages(
-        self, question: Question, found: list[Verdict], options: Options
-    ) -> Iterator[tuple[Trial | None, list[Draft]]]:
+        self, question: Question, found: list[Verdict], runners_up: list[Draft], options: Options
+    ) -> Iterator[list[tuple[Trial, Verdict]]]:
         """Cheap searches come first; a later one runs only when those before it establish nothing."""
-        screen, longest, clock = self.screen, options.max_conditions, self._clock
         within, between = self.judges(question)
-        trial, beam = self.trial(within, found, options), Beam(screen, within)
-        drafts = self.drafts(beam.grown(longest))
-        if clock is not None:
-            drafts += [[(clock, question.kept), *level] for level in self.drafts(beam.singles(screen.is_level))]
-        yield trial, drafts
+        beam, longest = Beam(self.screen, within), options.max_conditions
 
-        if between is None or not len(screen.clumped):
-            yield None, []
-        else:
-            drafts = self.drafts(between.propose(screen, longest))
-            if clock is not None:
-                for level, rungs in between.propose_periods(screen, clock):
-                    drafts.append([*self.drafts([(level,)])[0], (clock, rungs[clock.rungs])])
-            yield self.trial(between, found, options), drafts
+        def tried(judge: Judge, drafts: list[Draft]) -> list[tuple[Trial, Verdict]]:
+            trial = self.trial(judge, found, options)
+            return [(trial, verdict) for verdict in trial.verdicts(drafts)]
 
-        yield trial, self.drafts(beam.all_pairs(longest)) if longest > 1 else []
+        levels = self.drafts(beam.singles(self.screen.is_level))
+        dated = [[(self._clock, question.kept), *level] for level in levels if self._clock is not None]
+        of_lots = tried(between, self._lot_drafts(between, longest)) if between and len(self.screen.clumped) else []
+        yield tried(within, [*self.drafts(beam.singles()), *runners_up, *dated]) + of_lots if found else []
+        runners_up[:] = self.drafts(beam.grown(longest))
+        yield tried(within, [*self.drafts(beam.singles()), *runners_up, *dated]) + of_lots
+        yield tried(within, self.drafts(beam.all_pairs(longest))) if longest > 1 else []
+
+    def _lot_drafts(self, between: BetweenLots, longest: int) -> list[Draft]:
+        drafts = self.drafts(between.propose(self.screen, longest))
+        if (clock := self._clock) is not None:
+            for level, rungs in between.propose_periods(self.screen, clock):
+                drafts.append([*self.drafts([(level,)])[0], (clock, rungs[clock.rungs])])
+        return drafts

@@ -12,6 +12,7 @@ from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data.blocks import Block, Blocks, MemoryBlocks
 from yieldminer_algorithms.data.dataset import Parameter
 from yieldminer_algorithms.data.units import Labels
+from yieldminer_algorithms.kernels import in_threads
 
 T = TypeVar("T")
 
@@ -38,12 +39,16 @@ def labels_of(series: pl.Series) -> Labels:
 def matrix_of(frame: pl.DataFrame, parameters: Sequence[Parameter]) -> Floats:
     """The readings as `Block.values` holds them."""
     values = np.empty((len(parameters), frame.height))
-    for row, parameter in zip(values, parameters, strict=True):
-        series = frame.get_column(parameter.name)
-        if parameter.levels is not None:
-            series = series.cast(pl.String).cast(pl.Enum(parameter.levels), strict=False).to_physical()
-        row[:] = series.to_numpy()
-        row[np.isinf(row)] = np.nan
+
+    def fill(start: int, stop: int) -> None:
+        columns = [frame.get_column(parameter.name) for parameter in parameters[start:stop]]
+        for row, series, parameter in zip(values[start:stop], columns, parameters[start:stop], strict=True):
+            if parameter.levels is not None:
+                series = series.cast(pl.String).cast(pl.Enum(parameter.levels), strict=False).to_physical()
+            row[:] = series.to_numpy()
+        values[start:stop][np.isinf(values[start:stop])] = np.nan
+
+    in_threads(fill, len(parameters), grain=1 + 500_000 // max(frame.height, 1), per_core=16)
     return values
 
 

@@ -1,5 +1,6 @@
 """The `yieldminer` command."""
 
+import gc
 import sys
 
 import typer
@@ -23,6 +24,8 @@ def _about() -> None:
 
 
 def main() -> None:
+    # Wide tables make many small objects and few cycles, so frequent collections would only cost time.
+    gc.set_threshold(100_000)
     try:
         app()
     except (InputError, OSError) as error:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -42,6 +43,7 @@ _ROLE_WORDS = {
 }
 
 
+@lru_cache(maxsize=65_536)
 def words(name: str) -> str:
     """A column name as lower-case words: `LotID`, `lot_id` and `Lot-Id` all give `lot id`."""
     return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip().casefold()
