@@ -46,6 +46,8 @@ class Alarm:
     units: int
     """Later units that it flags and no rule before it does."""
     bad: int
+    catch: Catch
+    """On the later lots, by it and the rules before it."""
 
 
 @dataclass(frozen=True)
@@ -77,14 +79,15 @@ def detect_early(dataset: Dataset, options: EarlyOptions) -> EarlyDetection:
         dataset = dataset.select([dataset.index[parameter.name] for parameter in placed])
     rules = _learn(dataset.take(np.flatnonzero(earlier)), is_bad[earlier], stages, options)
     stations, flagged = list[Station](), earlier.copy()
+    catch = catch_of(flagged, dataset.units, ~earlier)
     for stage, order in enumerate(orders):
         alarms = []
         for rule in rules.get(stage, []):
             new = rule.covers(dataset) & ~flagged
-            alarms.append(Alarm(rule, int(new.sum()), int(is_bad[new].sum())))
             flagged |= new
+            catch = catch_of(flagged, dataset.units, ~earlier)
+            alarms.append(Alarm(rule, int(new.sum()), int(is_bad[new].sum()), catch))
         names = sorted({placed[column].station or f"Station {order}" for column in np.flatnonzero(stages == stage)})
-        catch = stations[-1].catch if stations and not alarms else catch_of(flagged, dataset.units, ~earlier)
         stations.append(Station(", ".join(names), alarms, catch))
     return EarlyDetection(stations, trial, *counts)
 

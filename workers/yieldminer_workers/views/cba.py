@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from yieldminer_algorithms.cba.early import EarlyDetection, Station
+from yieldminer_algorithms.cba.early import Alarm, EarlyDetection, Station
 from yieldminer_algorithms.cba.trial import Catch, CbaResult, Trial
 from yieldminer_algorithms.intervals import Estimate
 from yieldminer_workers.views.charts import BAD, MAIN, axis, chart, label
@@ -42,13 +42,13 @@ def show_early_detection(found: EarlyDetection) -> list[Part]:
     columns: dict[str, Format] = {
         "Station": "text",
         "Flags a unit if": "text",
+        "More units flagged": "count",
+        "Scrap among them": "percent",
         "Scrap caught so far": "percent",
         "95% interval": "text",
         "False alarms so far": "percent",
     }
-    rows: list[list[Cell]] = [
-        [s.name, _alarms(s), s.catch.caught.value, span(s.catch.caught), s.catch.false_alarms.value] for s in active
-    ]
+    rows: list[list[Cell]] = [[station.name, *_cells(alarm)] for station in active for alarm in station.alarms]
     return [Text(summary), Grid(columns, rows), *_caveats(found.trial, most.catch), *notes, _chart(found.stations)]
 
 
@@ -56,8 +56,9 @@ def _rate(bad: int, units: int) -> float | None:
     return bad / units if units else None
 
 
-def _alarms(station: Station) -> str:
-    return "; or ".join(f"{alarm.rule} ({alarm.bad:,} scrap in {alarm.units:,})" for alarm in station.alarms)
+def _cells(alarm: Alarm) -> list[Cell]:
+    so_far: list[Cell] = [alarm.catch.caught.value, span(alarm.catch.caught), alarm.catch.false_alarms.value]
+    return [str(alarm.rule), alarm.units, _rate(alarm.bad, alarm.units), *so_far]
 
 
 def _catches(catch: Catch) -> str:
@@ -71,7 +72,7 @@ def _caveats(trial: Trial, catch: Catch) -> list[Part]:
     which = "set aside at random, as the production order is unknown" if trial.shuffled else "from the latest lots"
     scrap = f" Scrap here means {trial.bad_means}." if trial.bad_means else ""
     note = f"Measured on {trial.units:,} units ({trial.bad:,} scrap) {which}. They had no part in choosing the rules."
-    warning = "The rules do not hold on those units: they flag scrap no more often than chance could."
+    warning = "The rules do not hold up on new units: chance alone could flag as much of their scrap."
     return [*([] if catch.holds else [Text(warning, "warning")]), Text(note + scrap, "note")]
 
 
@@ -79,7 +80,9 @@ def _chart(stations: list[Station]) -> Chart:
     places = list(range(len(stations)))
 
     def steps(name: str, shares: list[Estimate], colour: str) -> list[dict[str, Any]]:
-        edge = {"type": "scatter", "mode": "lines", "x": places, "hoverinfo": "skip", "showlegend": False}
+        # The last station's step needs some width too.
+        shares, x = [*shares, shares[-1]], [*places, len(places)]
+        edge = {"type": "scatter", "mode": "lines", "x": x, "hoverinfo": "skip", "showlegend": False}
         edge["line"] = {"shape": "hv", "width": 0, "color": colour}
         line = {"name": name, "showlegend": True, "hoverinfo": "y+name", "line": {"shape": "hv", "color": colour}}
         return [
@@ -91,6 +94,7 @@ def _chart(stations: list[Station]) -> Chart:
     traces = steps("Scrap caught", [station.catch.caught for station in stations], BAD)
     traces += steps("Good units flagged", [station.catch.false_alarms for station in stations], MAIN)
     ticks = places[:: -(-len(places) // 25)]
-    x = axis("Station", tickvals=ticks, ticktext=[label(stations[place].name, 20) for place in ticks], showgrid=False)
+    names = [label(stations[place].name, 20) for place in ticks]
+    x = axis("Station", tickvals=ticks, ticktext=names, showgrid=False, range=[-0.5, len(places) - 0.5])
     y = axis(tickformat=".0%", rangemode="tozero")
     return chart("Caught by each station, with 95% intervals", traces, x, y, wide=True)
