@@ -3,6 +3,7 @@
 from collections import Counter
 
 from yieldminer_workers.tables.profile import ColumnProfile, TableProfile
+from yieldminer_workers.tables.table import ColumnType
 from yieldminer_workers.views.parts import Cell, Format, Grid, Part, Stats, Text
 
 _PROBLEMS_SHOWN = 10
@@ -14,7 +15,12 @@ _TITLES: dict[str, Format] = {
     "Distinct": "count",
     "Values": "text",
 }
-_PLURALS = {"number": "Numbers", "category": "Categories", "time": "Times", "identifier": "Identifiers"}
+_PLURALS: dict[ColumnType, str] = {
+    "number": "Numbers",
+    "category": "Categories",
+    "time": "Times",
+    "identifier": "Identifiers",
+}
 
 
 def show_profile(profile: TableProfile, shown: int = 60) -> list[Part]:

@@ -17,8 +17,8 @@ import polars as pl
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.reading.assemble import Headers, assemble
-from yieldminer_workers.tables.reading.columns import Memory
 from yieldminer_workers.tables.reading.delimited import read_delimited
+from yieldminer_workers.tables.reading.draft import Memory
 from yieldminer_workers.tables.reading.options import DateOrder, ReadOptions
 from yieldminer_workers.tables.reading.piece import Piece
 from yieldminer_workers.tables.reading.records import read_json, read_parquet

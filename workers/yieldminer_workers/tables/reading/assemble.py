@@ -9,7 +9,8 @@ import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.reading import limits
-from yieldminer_workers.tables.reading.columns import Memory, Typer
+from yieldminer_workers.tables.reading.columns import Typer
+from yieldminer_workers.tables.reading.draft import Memory
 from yieldminer_workers.tables.reading.numbers import Marks, numbers_as_text
 from yieldminer_workers.tables.reading.options import ReadOptions
 from yieldminer_workers.tables.reading.piece import Piece, is_unnamed

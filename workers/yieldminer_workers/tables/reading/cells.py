@@ -3,14 +3,17 @@
 import re
 
 GAPS = frozenset(
-    "NA N/A n/a N/a n.a. N.A. NaN nan NAN NaT NULL null Null (null) <NA> \\N ? ?? ??? . - -- --- – — #N/A #NV #DIV/0! "
-    "#VALUE! #WERT! #REF! #NUM! #NAME? #NULL!".split()
+    {"NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NaT", "NULL", "null", "Null", "(null)", "<NA>"}
+    | {"\\N", "?", "??", "???", ".", "-", "--", "---", "–", "—"}
+    | {"#N/A", "#NV", "#DIV/0!", "#VALUE!", "#WERT!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
 )
 """Missing in a column of any type. `None` and `Na` are not among them: they name a defect class and an element."""
 
 _NUMBER = r"[-+−(]?[$€£¥]? ?[-−]?(?:\d[\d.,'’ \u00a0\u202f]*|[.,]\d+)(?:[eE][-+]?\d+)?(?:[-)%€]| \D{1,5}|°[CF]?)?"
-_DATE = r"\d{1,4}[-/.年]\d\d?[-/.月]\d.*|\d+:\d\d.*|(?:\w+,? )?(?:\d\d?\w*\.?[- /])?\w{3,9}\.?[- /,]+(?:\d\d?\w*,? )?\d{4}\b.*"
-_VALUE = re.compile(rf"{_NUMBER}|{_DATE}|\d\d?-[^\W\d]{{3}}-\d\d\b.*|\d{{8}}T\d{{4}}.*")
+_DATE = r"\d{1,4}[-/.年]\d\d?[-/.月]\d.*|\d+:\d\d.*|\d{8}T\d{4}.*"
+_MONTH = r"(?i:jan|feb|m[aä]r|mrz|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[^\W\d]{0,6}\.?"
+_WORDED_DATE = rf"(?:\w+,? )?(?:\d\d?\w*\.?[- /]{_MONTH}|{_MONTH}[- /]+\d\d?\w*)[- /,]+\d\d.*"
+_VALUE = re.compile(f"{_NUMBER}|{_DATE}|{_WORDED_DATE}")
 _UNIT = (
     r"(?:[pnµμumcdhkKMG]?(?:m|g|s|A|V|W|Wh|Ah|Hz|Pa|bar|N|Nm|J|l|L|Ω|[oO]hms?|F|H|T|S|mol|Torr|rad)|°[CF]?|º[CF]|℃|℉|%"
     r"|‰|K|C|deg ?[CF]?|min|sec|h|hrs?|d|days?|rpm|U|ppm|ppb|psi|sccm|slm|dB|in|inch|mil|ft|lbs?|t|pcs|cP|Å|lx|pH|RH"

@@ -1,22 +1,19 @@
 """Settles each column's type from all of its values."""
 
+import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
-from yieldminer_algorithms.errors import listing
 from yieldminer_workers.tables.reading.cells import GAPS, unit_in_name
+from yieldminer_workers.tables.reading.draft import Draft, Memory
 from yieldminer_workers.tables.reading.numbers import Marks, Numbers, read_numbers
-from yieldminer_workers.tables.reading.options import DateOrder, ReadOptions
+from yieldminer_workers.tables.reading.options import ReadOptions
+from yieldminer_workers.tables.reading.time_columns import TimeColumns
 from yieldminer_workers.tables.reading.times import (
-    Readings,
     is_dated_name,
-    read_clock,
-    read_times,
-    span,
     times_from_numbers,
 )
 from yieldminer_workers.tables.roles import words
@@ -27,26 +24,15 @@ from yieldminer_workers.tables.table import Column, ColumnType, Table
 _ID_NAME = re.compile(
     r"(?:^| )(?:id|uid|serial|sn|barcode|dmc|code|seriennummer)$|(?:serial|lot|batch|part|order) ?(?:id|no|nr|number)$"
 )
-_ID_END = re.compile(r"(?i)(?:id|serial|sn|code|dmc|no|nr|number|nummer)\W*$")
-_DATE_HINT = re.compile(r"(?i)dat|time|zeit|day|at$|日期|时间")
-_ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_ID_ENDS = ("id", "serial", "sn", "code", "dmc", "no", "nr", "number", "nummer")
+_DATE_HINT = re.compile(r"dat|time|zeit|day|at$|日期|时间")
+_DTYPES: dict[ColumnType, pl.DataType] = {"number": pl.Float64(), "time": pl.Datetime("us")}
 _NUMBER = Column("number")
 _PADDING = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
 
 
 def is_id_name(name: str) -> bool:
-    return bool(_ID_END.search(name) and _ID_NAME.search(words(name)))
-
-
-@dataclass
-class Memory:
-    """What earlier batches settled, so that later ones agree with them."""
-
-    look_ahead: Callable[[str], DateOrder | None] = lambda name: None
-    """Finds a column's date order in rows that are yet to come."""
-    orders: dict[str, DateOrder] = field(default_factory=dict)
-    spellings: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
-    texts: dict[str, ColumnType] = field(default_factory=dict)
+    return name.lower().rstrip(".").endswith(_ID_ENDS) and bool(_ID_NAME.search(words(name)))
 
 
 class Typer:
@@ -54,13 +40,8 @@ class Typer:
 
     def __init__(self, options: ReadOptions, marks: Marks, memory: Memory) -> None:
         self.options, self.marks, self.memory = options, marks, memory
-        self.series: dict[str, pl.Series] = {}
-        self.columns: dict[str, Column] = {}
-        self.remarks: dict[str, list[str]] = defaultdict(list)
-        """Notes with {} for the columns that each concerns."""
-        self.strays: list[str] = []
-        self.dates: dict[str, tuple[pl.Series, Readings]] = {}
-        self.clocks: list[str] = []
+        self.draft = Draft(options, memory)
+        self.times = TimeColumns(self.draft)
         self.log_values: list[str] = []
         self.log_names: list[str] = []
 
@@ -70,20 +51,17 @@ class Typer:
             self.log_names = log_names.named(log_names.PARAMETER, frame.columns)
         for series in frame.get_columns():
             name = series.name
-            self.series[name], column = self._column(series, forced.get(name))
+            self.draft.series[name], column = self._column(name, series, forced.get(name))
             unit = column.type == "number" and (column.unit or units.get(name) or unit_in_name(name))
-            self.columns[name] = replace(column, unit=unit) if unit else column
-        self._settle_dates()
-        self._join_clocks()
-        notes = [note.replace("{}", listing(f"'{name}'" for name in names)) for note, names in self.remarks.items()]
-        if self.strays:
-            notes.append(f"Odd cells are read as missing in {listing(self.strays, 20)}.")
-        return Table(pl.DataFrame(list(self.series.values())), self.columns, tuple(notes))
+            self.draft.columns[name] = replace(column, unit=unit) if unit else column
+        self.times.settle_orders()
+        self.times.join_clocks()
+        return self.draft.table()
 
-    def _column(self, series: pl.Series, forced: ColumnType | None) -> tuple[pl.Series, Column]:
+    def _column(self, name: str, series: pl.Series, forced: ColumnType | None) -> tuple[pl.Series, Column]:
         dtype = series.dtype
         # Thousands of columns take this way: a sum with a fraction shows that all are finite and not all whole.
-        plain = not (forced or self.options.missing or _DATE_HINT.search(series.name))
+        plain = not (forced or self.options.missing or _DATE_HINT.search(name.lower()))
         if plain and isinstance(dtype, pl.Float64) and series.sum() % 1 > 0:
             return series, _NUMBER
         if dtype.is_numeric():
@@ -96,10 +74,10 @@ class Typer:
             return self._text(series, forced, levels)
         if not series.count():
             kind = forced or self.memory.texts.get(series.name, "number")
-            return series.cast({"number": pl.Float64, "time": pl.Datetime("us")}.get(kind, pl.String)), Column(kind)
-        if forced is None and series.name in self.memory.texts:
+            return series.cast(_DTYPES.get(kind, pl.String)), Column(kind)
+        if forced is None and name in self.memory.texts:
             return self._text(series, self.memory.texts[series.name], levels)
-        found = self._times(series, forced) or self._numbers(series, raw, forced)
+        found = self.times.read(series, forced) or self._numbers(series, raw, forced)
         return found or self._text(series, None, levels)
 
     def _cleaned(self, text: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -123,9 +101,9 @@ class Typer:
             series = self._finite(series)
         if forced in ("category", "identifier") or (not forced and series.dtype.is_integer() and is_id_name(name)):
             return self._text(number_as_text(series), forced, number_as_text(series.unique().drop_nulls()))
-        if forced == "time" or (not forced and _DATE_HINT.search(name) and is_dated_name(name)):
+        if forced == "time" or (not forced and is_dated_name(name)):
             if found := times_from_numbers(series):
-                self.remarks[f"Read as times, from {found[1]}: {{}}; --type says otherwise."].append(name)
+                self.draft.remarks[f"Read as times, from {found[1]}: {{}}; --type says otherwise."].append(name)
                 return found[0], Column("time")
             if forced:
                 return series, replace(_NUMBER, problem=f"'{name}' holds numbers that are not dates. Correct --type.")
@@ -133,46 +111,17 @@ class Typer:
 
     def _finite(self, series: pl.Series) -> pl.Series:
         """Without NaN and infinities, and as integers if all are whole: 38 and 38.0 are one number."""
-        total = series.sum()
-        if total - total != 0:
+        total = float(series.sum())
+        if not math.isfinite(total):
             if infinite := series.is_infinite().sum():
-                self.strays.append(f"'{series.name}' ({infinite:,} infinite)")
+                self.draft.strays.append(f"'{series.name}' ({infinite:,} infinite)")
             series = series.set(~series.is_finite().fill_null(True), None)
-            total = series.sum()
+            total = float(series.sum())
         if total % 1 == 0 and series.count():
             values = series.drop_nulls().to_numpy()
             if (values == values.round()).all() and abs(values).max() < 2**53:
                 return series.cast(pl.Int64)
         return series
-
-    def _times(self, text: pl.Series, forced: ColumnType | None) -> tuple[pl.Series, Column] | None:
-        name = text.name
-        if (seconds := read_clock(text)) is not None and seconds.count() >= 0.8 * text.count():
-            self.clocks.append(name)
-            self._note_strays(text, seconds)
-            return seconds, Column("number", unit="s")
-        if forced == "number":
-            return None
-        readings = read_times(text, self.options.date_order, forced == "time")
-        times = next(iter(readings.values()), None)
-        if times is None or not times.count():
-            return None
-        # Dates that do not fit the order still show that this is a column of dates.
-        unread = text.filter(times.is_null()).drop_nulls()
-        misfits = unread.filter(unread.str.contains(r"^\d\d?[-/.]\d\d?[-/.]\d\d"))
-        if not forced and times.count() + len(misfits) < max(len(unread) - len(misfits), unread.n_unique() * 4):
-            return None
-        if len(misfits) and (len(misfits) > text.count() / 20 or _are_dates(misfits)):
-            problem = (
-                f"'{name}' holds dates such as {misfits[0]} that do not fit the order of day and month "
-                f"{'in --date-order' if self.options.date_order else 'of its others'}. Write them all one way."
-            )
-            return text, Column("category", problem=problem)
-        if text.drop_nulls().head(100).str.contains(r":\d\d(?:\.\d+)? ?[-+]\d\d(?::?\d\d)?$").any():
-            self.remarks["Times with an offset are converted to UTC: {}."].append(name)
-        self._note_strays(text, times)
-        self.dates[name] = text, readings
-        return times, Column("time")
 
     def _numbers(self, text: pl.Series, raw: pl.Series, forced: ColumnType | None) -> tuple[pl.Series, Column] | None:
         name = text.name
@@ -192,17 +141,10 @@ class Typer:
         if numbers.problem:
             return text, Column("category", problem=numbers.problem)
         if numbers.remark:
-            self.remarks[numbers.remark].append(name)
-        self._note_strays(raw, values)
+            self.draft.remarks[numbers.remark].append(name)
+        self.draft.note_strays(raw, values)
         series, column = self._native_numbers(values, forced)
         return series, replace(column, unit=numbers.unit)
-
-    def _note_strays(self, text: pl.Series, values: pl.Series) -> None:
-        if values.null_count() > text.null_count():
-            odd = text.filter(values.is_null()).drop_nulls().str.strip_chars()
-            if len(odd := odd.filter(~odd.is_in(["", *self.options.missing]))):
-                cells = listing(odd.unique(maintain_order=True).str.head(20), 5)
-                self.strays.append(f"'{text.name}' ({len(odd):,}: {cells})")
 
     def _text(self, text: pl.Series, kind: ColumnType | None, levels: pl.Series) -> tuple[pl.Series, Column]:
         name = text.name
@@ -228,72 +170,10 @@ class Typer:
         changes = {level: known[key] for level, key in folded.items() if known.setdefault(key, level) != level}
         if not changes:
             return text
-        self.remarks[
+        self.draft.remarks[
             "Values that differ only in case or spaces are one in {}; --type COL=identifier keeps them."
         ].append(text.name)
         return text.replace(changes)
-
-    def _settle_dates(self) -> None:
-        """Where a column's own dates fit several orders, the file's other dates or its stopwatch may tell."""
-        orders, elapsed = self.memory.orders, [self.series[name] for name in self.clocks]
-        certain: dict[str, DateOrder] = {}
-        for name, (_, readings) in self.dates.items():
-            timed = [order for order, times in readings.items() if any(_keeps_pace(times, s) for s in elapsed)]
-            if len(fitting := list(readings) if len(readings) == 1 else timed) == 1 and fitting[0]:
-                certain[name] = fitting[0]
-        shared = set(certain.values())
-        for name, (text, readings) in self.dates.items():
-            if None in readings:
-                continue
-            order = orders.get(name) or certain.get(name) or (min(shared) if len(shared) == 1 else None)
-            order = order or self.memory.look_ahead(name)
-            if order and order in readings:
-                self.series[name], orders[name] = readings[order], order
-                if not self.options.date_order:
-                    note = f"Dates are read {_ORDER_WORDS[order]} in {{}}; --date-order says otherwise."
-                    self.remarks[note].append(name)
-                continue
-            choices = [order for order in readings if order]
-            problem = (
-                f"'{name}' holds dates such as {text.drop_nulls()[0]}, which may be "
-                f"{' or '.join(_ORDER_WORDS[order] for order in choices)}. "
-                f"Say which with {' or '.join(f'--date-order {order}' for order in choices)}."
-                if len(choices) > 1
-                else f"'{name}' changes its order of day and month part of the way through. Write all dates one way."
-            )
-            self.series[name], self.columns[name] = text, Column("category", problem=problem)
-
-    def _join_clocks(self) -> None:
-        """A date and the time of day beside it are one moment. Both columns get it, so either name will do."""
-        names = list(self.series) if self.clocks else []
-        for clock in self.clocks:
-            seconds, place = self.series[clock], names.index(clock)
-            beside = [name for name in names[max(0, place - 1) : place + 2] if name != clock]
-            if re.fullmatch(r"time|uhrzeit|zeit|time of day|时间", words(clock)):
-                beside += names
-            dated = (name for name in beside if self.columns[name].type == "time")
-            date = next((name for name in dated if (self.series[name].dt.time().cast(pl.Int64) == 0).all()), None)
-            lasting = re.search(r"cycle|duration|elapsed|dauer|takt|wait|run ?time|down ?time", words(clock))
-            if date is None or lasting or not (seconds <= 86_400).all():
-                self.remarks["Hours, minutes and seconds are read as seconds in {}."].append(clock)
-                continue
-            moment = self.series[date] + (seconds.fill_null(0) * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
-            self.series[date], self.series[clock] = moment, moment.alias(clock)
-            self.columns[clock] = self.columns[date]
-            self.remarks["A date and a time of day are joined in {}; --type COL=category keeps them apart."] += (
-                date,
-                clock,
-            )
-
-
-def _are_dates(text: pl.Series) -> bool:
-    return any(times.count() for times in read_times(text, None, True).values())
-
-
-def _keeps_pace(times: pl.Series, seconds: pl.Series) -> bool:
-    """Whether a stopwatch column runs for just as long as the times do."""
-    length = float((seconds - seconds.min()).max() or 0)  # type: ignore[arg-type]
-    return seconds.drop_nulls().is_sorted() and length > 0 and abs(span(times) - length) < 0.05 * length
 
 
 def _are_quantities(text: pl.Series, numbers: Numbers) -> bool:
@@ -302,10 +182,13 @@ def _are_quantities(text: pl.Series, numbers: Numbers) -> bool:
     known, written, strays = numbers.values.drop_nulls(), text.filter(read), text.filter(~read).drop_nulls()
     if not len(known):
         return False
-    if numbers.unit or written.head(1000).str.contains(r"[.,]").any() or (known % 1 != 0).sum() > len(known) / 10:
-        return strays.n_unique() <= max(3, len(known) / 5) and len(strays) <= 20 * known.n_unique() + len(known) / 4
+    marked = written.head(1000).str.contains(r"[.,]").any()
     # 00417, 12E345, and more digits than a float holds.
-    if is_id_name(text.name) or written.str.contains(r"^(?:0\d+|\d+[eE]\d+|\d{16,})$").any():
+    if not marked and written.str.contains(r"^(?:0\d+|\d+E\d+|\d{16,})$").any():
+        return False
+    if marked or numbers.unit or (known % 1 != 0).sum() > len(known) / 10:
+        return strays.n_unique() <= max(3, len(known) / 5) and len(strays) <= 20 * known.n_unique() + len(known) / 4
+    if is_id_name(text.name):
         return False
     codes = strays.filter(strays.str.contains(r"^[\w-]*\d[\w-]*$"))
     if len(codes) > max(1, len(known) / 50):

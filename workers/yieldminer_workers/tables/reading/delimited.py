@@ -1,11 +1,10 @@
 """CSV and its kin. Polars parses each block; only a block that it cannot vouch for is gone through row by row."""
 
-import csv
 import io
 import mmap
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -14,24 +13,25 @@ from numpy.typing import NDArray
 
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.reading import limits
-from yieldminer_workers.tables.reading.cells import is_value
 from yieldminer_workers.tables.reading.columns import is_id_name
-from yieldminer_workers.tables.reading.layout import Row, find_layout, footer_note, usual_width, without_remarks
+from yieldminer_workers.tables.reading.dialect import (
+    SEPARATORS,
+    find_separator,
+    first_lines,
+    given_separator,
+    split_rows,
+)
+from yieldminer_workers.tables.reading.layout import Row, find_layout, footer_note, without_remarks
 from yieldminer_workers.tables.reading.numbers import Marks
 from yieldminer_workers.tables.reading.options import ReadOptions
 from yieldminer_workers.tables.reading.piece import Piece
 from yieldminer_workers.tables.reading.sources import Source
 from yieldminer_workers.tables.reading.text import with_line_feeds
 
-_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLE_LINES, _SAMPLE_BYTES, _LEAST_LINES = 1000, 100_000, 12
 _MACHINE_GAPS = ("NA", "NaN", "nan", "NULL", "null", "\\N")
 _WIDE = 50
 
 _Bytes = bytes | memoryview
-
-csv.field_size_limit(limits.MAX_LINE_BYTES)
 
 
 def read_delimited(blocks: Iterator[bytes], options: ReadOptions, source: Source) -> Iterator[Piece]:
@@ -39,7 +39,7 @@ def read_delimited(blocks: Iterator[bytes], options: ReadOptions, source: Source
     file = _File(first, options)
     if source.path and not options.encoding and (frame := file.parse_in_place(source.path, first)) is not None:
         source.skip_rest()
-        frame = without_remarks(frame, file.notes, by_hand=False)
+        frame = without_remarks(frame, file.layout.body, file.notes, by_hand=False)
         yield Piece(frame, file.notes, file.layout.units, file.marks)
         return
     rest = first[file.data_offset :]
@@ -48,7 +48,9 @@ def read_delimited(blocks: Iterator[bytes], options: ReadOptions, source: Source
         notes = file.notes.copy()
         if following is None:
             block = file.without_footer(block, notes)
-        frame = without_remarks(file.parse(block, notes), notes, by_hand=not count and following is None)
+        frame = without_remarks(
+            file.parse(block, notes), file.layout.body, notes, by_hand=not count and following is None
+        )
         yield Piece(frame, notes, file.layout.units, file.marks)
 
 
@@ -56,18 +58,20 @@ class _File:
     """What the first lines say about a file, and how far it has been read."""
 
     def __init__(self, first: bytes, options: ReadOptions) -> None:
-        raw = _first_lines(first, max(options.header_row or 0, options.units_row or 0))
+        raw = first_lines(first, max(options.header_row or 0, options.units_row or 0))
         sample = [line.decode() for line in raw]
         if first.count(b"\0", 0, 1000) > min(len(first), 1000) / 3:
             raise InputError("This is not a text table. If it is UTF-16 text, give --encoding utf-16-le.")
-        self.separator = _given(options.separator) or _find_separator(sample)
+        self.separator = given_separator(options.separator) or find_separator(sample)
         self._between = "\t" if self.separator == " " else self.separator
-        numbered = list(_rows(sample, self.separator))
+        numbered = list(split_rows(sample, self.separator))
         lines, rows = [line for line, _ in numbered], [row for _, row in numbered]
         self.layout = layout = find_layout(rows, lines, options)
+        if len(layout.names) == 1 and not options.separator and re.search("[,;|~^].*[,;|~^]", layout.names[0]):
+            raise InputError("Each line is one cell. Name the --separator, or remove the quotes around whole lines.")
         self.notes = layout.notes.copy()
         if not options.separator and self.separator not in ",\t":
-            self.notes.insert(0, f"Cells are separated by {_SEPARATORS[self.separator]}; --separator says otherwise.")
+            self.notes.insert(0, f"Cells are separated by {SEPARATORS[self.separator]}; --separator says otherwise.")
         self.line = lines[layout.start] if layout.start < len(lines) else len(raw) + 1
         self.data_offset = sum(map(len, raw[: self.line - 1]))
         data = [row for row in rows[layout.start :] if any(row)]
@@ -104,7 +108,7 @@ class _File:
         while end and len(footer) < 50:
             start = block.rfind(b"\n", 0, end - 1) + 1
             line = block[start:end].decode(errors="replace").strip("\x1a\0")
-            row = next(_rows([line], self.separator), (0, []))[1]
+            row = next(split_rows([line], self.separator), (0, []))[1]
             if line.count('"') % 2 or not self.layout.body.is_footer(row):
                 break
             end, footer = start, [row, *footer] if any(row) else footer
@@ -122,8 +126,12 @@ class _File:
         if mapped[: start + 100] != first[: start + 100] or self.without_footer(end, []) != end:
             return None
         limits.check_cells(first.count(self.separator.encode(), 0, 2**18) / len(first[: 2**18]) * size)
-        quoted = mapped.find(b'"', start) >= 0
-        return self._typed(memoryview(mapped)[start:], quoted, path)
+        quoted = first.find(b'"', start) >= 0
+        frame = self._typed(memoryview(mapped)[start:], quoted, path)
+        # Quotes that only begin further down show in the text, which is far less to search than the file.
+        texts = [] if frame is None or quoted else [n for n in self.layout.names if n not in self.fractions]
+        late = frame is not None and any(s.dtype == pl.String and s.str.contains('"').any() for s in frame[texts])
+        return None if late else frame
 
     def parse(self, block: bytes, notes: list[str]) -> pl.DataFrame:
         quoted, tabbed = b'"' in block, block
@@ -149,12 +157,15 @@ class _File:
             frame = self._by_polars(block, quoted, source, self.fractions)
             return None if frame is None else self._cast(frame, self.wholes)
         frame = self._by_polars(block, quoted, source, self.fractions | self.wholes)
-        return None if frame is None or _hides_zeros(block, self._between, frame) else frame
+        if frame is None or _hides_zeros(block, self._between, frame):
+            return None
+        return frame if all((most or 0) < 1e15 for most in frame[list(self.wholes)].max().row(0)) else None
 
     def _by_polars(self, block: _Bytes, quoted: bool, source: Path | bytes, numeric: set[str]) -> pl.DataFrame | None:
         """None unless every line is one row of the right width."""
         names, separator = self.layout.names, self._between
-        if not block:
+        # Polars keeps quotes that follow a space.
+        if not block or (quoted and re.search(re.escape(f'{separator} "').encode(), block)):
             return None
         try:
             frame = pl.read_csv(
@@ -183,14 +194,12 @@ class _File:
     def _row_by_row(self, block: bytes, notes: list[str]) -> pl.DataFrame:
         names, rows, short = self.layout.names, [], []
         width = len(names)
-        for line, row in _rows(io.StringIO(with_line_feeds(block).decode()).readlines(), self.separator):
+        for line, row in split_rows(io.StringIO(with_line_feeds(block).decode()).readlines(), self.separator):
             where = f"Line {self.line + line - 1:,}"
-            if any(
-                inner.count(self.separator) >= width - 1 > 0 or "\0" in inner
-                for cell in row
-                if "\n" in cell
-                for inner in cell.split("\n")[1:]
-            ) or (len(row) < width and "\n" in "".join(row)):
+            # A stray quote joins lines that are each a whole row.
+            joined = self.separator.join(row).split("\n")
+            whole = sum(part.count(self.separator) >= width - 1 > 1 for part in joined)
+            if len(joined) > 1 and (whole > 1 or len(row) < width):
                 raise InputError(f'{where} opens a quote (") that is not closed. Remove it, or write it twice.')
             remark = row[0].startswith("#") if row and len(row) != width else False
             if not remark and (any(row[width:]) or (self.separator == " " and 0 < len(row) < width)):
@@ -198,10 +207,9 @@ class _File:
                     f"{where} has {len(row)} cells, but there are {width} column names. Put quotes around a cell "
                     f"that holds '{self.separator}', or correct --separator or --header-row."
                 )
-            if any(row):
-                short += [f"{self.line + line - 1}"] if len(row) < width and not remark else []
-                row = [self.separator.join(row)] if remark else row[:width]
-                rows.append([*row, *[""] * (width - len(row))])
+            short += [f"{self.line + line - 1}"] if any(row) and len(row) < width and not remark else []
+            row = [self.separator.join(row)] if remark else row[:width]
+            rows.append([*row, *[""] * (width - len(row))])
         if short:
             notes.append(f"Lines with too few cells, whose last columns are taken as missing: {listing(short)}.")
         columns = zip(*rows, strict=True) if rows else [()] * width
@@ -214,67 +222,14 @@ class _File:
             return frame
         columns = {series.name: series for series in frame.get_columns()}
         text = pl.concat([columns[name] for name in names])
-        coded = text.str.contains(r"^(?:0\d|\d+[eE]\d|\d{16})" + (r"|\." if self.decimal == "," else ""))
+        coded = text.str.contains(r"^(?:0\d|\d+E\d|\d{16})" + (r"|\." if self.decimal == "," else ""))
         pointed = text.str.replace(",", ".", literal=True) if self.decimal == "," else text
         numbers = pointed.cast(pl.Float64, strict=False).rechunk()
-        odd = ((coded | numbers.is_null()) & text.is_not_null()).to_numpy().reshape(len(names), -1).any(axis=1)
+        odd = ((coded | numbers.is_null()) & text.is_not_null()).to_numpy().reshape(len(names), -1)
         for place, name in enumerate(names):
-            if not odd[place]:
+            if not odd[place].any():
                 columns[name] = numbers.slice(place * frame.height, frame.height).alias(name)
         return pl.DataFrame(list(columns.values()))
-
-
-def _first_lines(block: bytes, skipped: int) -> list[bytes]:
-    stream = io.BytesIO(block)
-    lines, size = list(islice(stream, skipped)), 0
-    for line in islice(stream, _SAMPLE_LINES):
-        lines.append(line)
-        # Only long lines count, so that a long preamble does not use up the sample.
-        size += min(len(line), _SAMPLE_BYTES // _LEAST_LINES)
-        if size > _SAMPLE_BYTES:
-            break
-    limits.check(max(map(len, lines), default=0), limits.MAX_LINE_BYTES, "A line holds", "bytes", "It is not a table.")
-    return lines
-
-
-def _rows(lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of the line that it starts on."""
-    if separator == " ":
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
-    try:
-        for row in reader:
-            yield line, list(map(str.strip, row))
-            line = reader.line_num + 1
-    except csv.Error:
-        raise InputError('A quote (") is opened and never closed. Remove it, or write it twice.') from None
-
-
-def _given(separator: str | None) -> str | None:
-    separator = separator and _SPELLED.get(separator.lower(), separator)
-    if separator and (len(separator.encode()) != 1 or separator in '"\r\n'):
-        raise InputError("--separator takes one character, such as ; or |, or the word tab or space.")
-    return separator
-
-
-def _find_separator(lines: Sequence[str]) -> str:
-    """The one that cuts the last lines of the sample most evenly, into cells that hold no other separator."""
-    lines = [line for line in lines if line.strip()][-30:]
-    lines = lines if sum(map(len, lines)) < _SAMPLE_BYTES else lines[-4:]
-    scores = {}
-    for separator in _SEPARATORS:
-        if not any(separator in line for line in lines) or (separator == " " and scores):
-            continue
-        rows = [next(_rows([line], separator))[1] for line in lines]
-        width, sizes = usual_width(rows), [len(line) for line in lines]
-        cut = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) > 1)
-        even = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) == width)
-        cells = [cell for row in rows for cell in row[:50]]
-        clean = sum(not re.search(r"[\t;|,]", cell) or is_value(cell) for cell in cells)
-        single = len(rows[0]) == 1 and all(is_value(line.strip()) for line in lines[1:]) and separator == ","
-        if width > 1 and cut > sum(sizes) / 2 and not single and (separator != " " or even > sum(sizes) / 4):
-            scores[separator] = even / sum(sizes) + 2 * clean / len(cells)
-    return max(scores, key=scores.__getitem__, default="\t")
 
 
 def _count(block: _Bytes, character: str) -> int:

@@ -33,7 +33,7 @@ _ABOUT_COLUMNS = re.compile(
 
 
 def filled(row: Row) -> list[str]:
-    return [cell for cell in row if cell]
+    return list(filter(None, row))
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -66,11 +66,18 @@ class Body:
     def _shapes(self) -> dict[int, Counter[str]]:
         """For each column of text, how often each kind of cell occurs."""
         # A header that comes again further down must not make its names into data.
-        rows = [row for row in self._rows if self.has_values(row) or not self.valued]
+        rows = [row for row in self._rows if self.has_values(row) or not self.has_words(row)]
         return {p: Counter(map(shape, self._cells(rows, p))) for p in self.places if p not in self.valued}
 
     def has_values(self, row: Row) -> bool:
         return any(is_value(row[place]) for place in self.valued if place < len(row))
+
+    def has_words(self, row: Row) -> bool:
+        """Where the other rows have values."""
+        return any(self.fits(place, row[place]) is False for place in self.valued if place < len(row))
+
+    def has_labels(self, row: Row) -> bool:
+        return any(self.fits(p, row[p]) for p in self.places if p < len(row) and p not in self.valued)
 
     def fits(self, place: int, cell: str) -> bool | None:
         """Whether a cell is like the others of its column; None if the column has no pattern to go by."""
@@ -100,8 +107,9 @@ class Body:
             return False
         if _SUMMARY.fullmatch(row[place]):
             # An operator may be called Max; a row of maxima has no other text.
-            return not any(self.fits(p, row[p]) for p in self.places if p < len(row) and p not in self.valued)
-        prose = row[place].startswith("#") or (len(row) != self.width and not self.tally(row)[0])
+            return not self.has_labels(row)
+        uneven = len(row) < self.width or (len(row) > self.width and not any(map(is_value, row)))
+        prose = row[place].startswith("#") or (uneven and not self.tally(row)[0])
         return prose or (len(filled(row)) <= min(2, self.fill / 2) and not is_value(row[place]))
 
 
@@ -168,7 +176,8 @@ def _naming(row: Row, body: Body) -> int:
     """How many different names a row offers."""
     if _is_units(row, body) or len(filled(row)) > 2 * body.width:
         return 0
-    return len({cell for place, cell in enumerate(row[: body.width]) if cell and not body.fits(place, cell)})
+    data = {row[place] for place in body.places if place < len(row) and body.fits(place, row[place])}
+    return len(set(row[: body.width]) - data - {""})
 
 
 def _past_preamble(rows: Sequence[Row], body: Body) -> int:
@@ -219,12 +228,14 @@ def _names_numbers(row: Row, body: Body) -> bool:
     if len(row) > 3 and list(row[1:]) in ([str(n) for n in range(first, first + len(row) - 1)] for first in (0, 1)):
         return row[0] in ("", "0")
     verdicts = {place: body.fits(place, row[place]) for place in body.places if place < len(row)}
+    if not body.valued:
+        return not all(verdicts.values())
     texts = [verdict for place, verdict in verdicts.items() if place not in body.valued]
     return False in verdicts.values() and True not in texts
 
 
 def _is_units(row: Row, body: Body) -> bool:
-    cells = [cell for cell in row if cell and cell not in GAPS]
+    cells = [row[place] for place in body.places if place < len(row) and row[place] and row[place] not in GAPS]
     measured = [row[place] for place in body.valued if place < len(row) and row[place] and row[place] not in GAPS]
     if not measured or body.tally(row)[0]:
         return False
@@ -239,9 +250,11 @@ def _below_header(rows: Sequence[Row], body: Body, start: int, units: int | None
         row = rows[start]
         if any(row) and start != units:
             fitting, odd = body.tally(row)
-            limits = _ABOUT_COLUMNS.fullmatch(filled(row)[0].rstrip(":")) and odd and row[0] and fitting
+            limits = (
+                _ABOUT_COLUMNS.fullmatch(filled(row)[0].rstrip(":")) and odd and row[0] and not body.has_labels(row)
+            )
             ruler = all(re.fullmatch(r"[-=_+:| ]{3,}", cell) or cell in GAPS for cell in filled(row)) and len(row) > 1
-            words = not fitting and any(body.fits(p, row[p]) is False for p in body.valued if p < len(row))
+            words = not fitting and body.has_words(row)
             if not (guess and (limits or ruler or words)):
                 break
             skipped.append(f"'{filled(row)[0][:30]}'")
@@ -262,14 +275,17 @@ def _header_cells(header: Row, below: Sequence[Row], body: Body) -> list[str]:
     return cells
 
 
-def without_remarks(frame: pl.DataFrame, notes: list[str], *, by_hand: bool) -> pl.DataFrame:
+def without_remarks(frame: pl.DataFrame, body: Body, notes: list[str], *, by_hand: bool) -> pl.DataFrame:
     """Drops empty rows, repeats of the header, comments and, in a file small enough to be made by hand, subtotals."""
     first = frame.to_series()
     texts = [frame.to_series(place) for place in range(min(frame.width, 4))]
     texts = [series for series in texts if series.dtype == pl.String]
     if first.has_nulls() or (by_hand and first.dtype == pl.String and (first.str.strip_chars() == "").any()):
         cells = [pl.col(pl.String).str.strip_chars().fill_null("") == "", pl.exclude(pl.String).is_null()]
-        frame = frame.filter(~pl.all_horizontal(cells))
+        blank = frame.select(pl.all_horizontal(cells)).to_series()
+        for row in frame.filter(blank.shift(1) & ~blank).head(100).iter_rows():
+            _check_same_table(["" if cell is None else str(cell).strip() for cell in row], frame.columns, body)
+        frame = frame.filter(~blank)
         first, texts = frame.to_series(), [frame[series.name] for series in texts]
     odd = pl.repeat(False, frame.height, eager=True)
     if len(texts) == min(frame.width, 4) > 1:
@@ -286,6 +302,12 @@ def without_remarks(frame: pl.DataFrame, notes: list[str], *, by_hand: bool) -> 
         notes.append(f"Left out as repeated names, comments or subtotals: {odd.sum():,} rows that start {labels}.")
         frame = frame.filter(~odd)
     return frame
+
+
+def _check_same_table(row: Row, names: Row, body: Body) -> None:
+    fitting, odd = body.tally(row)
+    if odd > 1 and not fitting and not body.has_values(row) and row[:2] != names[:2] and len(filled(row)) > 1:
+        raise InputError(f"A second table starts after an empty row, at '{filled(row)[0][:30]}'. Save it on its own.")
 
 
 def _lacks_text(frame: pl.DataFrame, rows: pl.Series) -> pl.Series:

@@ -26,6 +26,8 @@ def column_names(cells: Iterable[str], notes: list[str]) -> list[str]:
     given = [" ".join(cell.replace("\ufeff", "").split()) for cell in cells]
     limits.check_columns(len(given))
     taken, uses, names, renamed = set(given), Counter[str](), [], []
+    if len(taken) == len(given) and not any(name[:1] in "*^" for name in given):
+        return given
     for place, cell in enumerate(given, 1):
         # Polars takes such a name as a pattern that selects columns.
         name = f"'{cell}'" if cell == "*" or (cell[:1], cell[-1:]) == ("^", "$") else cell

@@ -93,7 +93,7 @@ def find_files(location: str, notes: list[str]) -> list[Path]:
         files = [Path(name) for name in _tables([str(file) for file in files], f"The folder '{location}'", notes)]
     if not files:
         # A mistyped database URL ends up here.
-        if "@" in location:
+        if re.search(r"(?i):.*@|password=|pwd=", location):
             raise InputError("There is no such file. A database URL looks like postgresql://user@host/plant.")
         beside = [file.name for file in path.parent.glob("*") if _TABLES.search(file.name)]
         hint = nearest(path.name, beside)
@@ -127,7 +127,7 @@ def _members(archive: zipfile.ZipFile, size: int, notes: list[str]) -> Iterator[
         if member.flag_bits & 1:
             raise InputError("The archive has a password. Unpack it first.")
         with archive.open(member) as stream:
-            yield _member(member, io.BufferedReader(stream))  # type: ignore[type-var]
+            yield _member(member, io.BufferedReader(stream))  # type: ignore[arg-type]
 
 
 def _member(member: zipfile.ZipInfo, file: io.BufferedReader) -> Source:

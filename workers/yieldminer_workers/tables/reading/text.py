@@ -1,6 +1,7 @@
 """A text file as UTF-8, in blocks of whole lines."""
 
 import codecs
+import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -61,7 +62,9 @@ def _decoded(source: Source, encoding: str | None, notes: list[str]) -> Iterator
         if encoding is None:
             from charset_normalizer import from_bytes
 
-            if (match := from_bytes(data, cp_isolation=_ENCODINGS).best()) is None:
+            # Its scores are for prose, which a table is not. Bytes are hardly ever valid UTF-8 by chance.
+            matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+            if (match := min(matches, key=lambda match: match.encoding != "utf_8", default=None)) is None:
                 raise InputError("This is not text in UTF-8, UTF-16, cp1252 or GB18030. Name its --encoding.")
             if (encoding := match.encoding) != "utf_8":
                 notes.append(f"The text is read as {encoding.replace('_', '-')}; --encoding says otherwise.")

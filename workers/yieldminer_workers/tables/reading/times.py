@@ -30,6 +30,7 @@ _STAMP = (
 _RESPELLED = {
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ": "",
     r"(\d)(?:st|nd|rd|th)\b": "${1}",
+    r"^(\d\d?)([a-z]{3})(\d\d)": "${1}-${2}-${3}",
     r"^(\d{4})年(\d+)月(\d+)日 ?": "${1}-${2}-${3} ",
     r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:[t _]?(\d\d):?(\d\d):?(\d\d)?)?(z?)$": "${1}-${2}-${3} ${4}:${5}:${6}",
     r"([ _t]\d\d)[-_.](\d\d)[-_.](\d\d)$": "${1}:${2}:${3}",
@@ -39,9 +40,7 @@ _RESPELLED = {
 }
 _ISO = {10: "%Y-%m-%d", 16: "%Y-%m-%d{}%H:%M", 19: "%Y-%m-%d{}%H:%M:%S"}
 _DATED_NAME = re.compile(r"(?:^| )(?:date|datetime|timestamp|time|datum|zeitstempel|day|日期|时间)(?: |$)| at$")
-_MAYBE_DATE = (
-    r"(?i)\d[-/._年]\d\d?[-/._月]\d|\p{L}{3}\.?[-/ ,]+\d+(?:\w\w)?[-/ ,]+\d|\d[-/ .]+\p{L}{3,}\.?[-/ ,]+\d\d|^\d{8}"
-)
+_MAYBE_DATE = r"(?i)\d[-/._年]\d\d?[-/._月]\d|\p{L}{3}\.?[-/ ,]+\d+(?:\w\w)?[-/ ,]+\d|\d[-/ .]+\p{L}{3,}\.?[-/ ,]+\d\d|^\d{8}|^\d\d\p{L}{3}\d{4}\b"
 _MICROS = {"hour": 3600e6, "minute": 60e6, "second": 1e6}
 _TIME = pl.Datetime("us")
 

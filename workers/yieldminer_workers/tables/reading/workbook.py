@@ -42,7 +42,12 @@ def read_workbook(data: Path | bytes, options: ReadOptions) -> Piece:
     frame = cells.head(cells.height - len(footer))
     frame.columns = layout.names
     notes += [*layout.notes, *footer_note(footer)]
-    return Piece(without_remarks(frame, notes, by_hand=True), notes, layout.units, Marks.of(typed, "", options.decimal))
+    return Piece(
+        without_remarks(frame, layout.body, notes, by_hand=True),
+        notes,
+        layout.units,
+        Marks.of(typed, "", options.decimal),
+    )
 
 
 def _check_unpacked(data: bytes) -> None:

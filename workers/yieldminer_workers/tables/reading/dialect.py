@@ -1,0 +1,71 @@
+"""How a text file's lines divide into cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.reading import limits
+from yieldminer_workers.tables.reading.cells import is_value
+from yieldminer_workers.tables.reading.layout import usual_width
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_SPELLED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SAMPLE_LINES, _SAMPLE_BYTES, _LEAST_LINES = 1000, 100_000, 8
+
+csv.field_size_limit(limits.MAX_LINE_BYTES)
+
+
+def first_lines(block: bytes, skipped: int) -> list[bytes]:
+    stream = io.BytesIO(block)
+    lines, size = list(islice(stream, skipped)), 0
+    for line in islice(stream, _SAMPLE_LINES):
+        lines.append(line)
+        # Only long lines count, so that a long preamble does not use up the sample.
+        size += min(len(line), _SAMPLE_BYTES // _LEAST_LINES)
+        if size > _SAMPLE_BYTES:
+            break
+    limits.check(max(map(len, lines), default=0), limits.MAX_LINE_BYTES, "A line holds", "bytes", "It is not a table.")
+    return lines
+
+
+def split_rows(lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of the line that it starts on."""
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+    try:
+        for row in reader:
+            yield line, list(map(str.strip, row))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError('A quote (") is opened and never closed. Remove it, or write it twice.') from None
+
+
+def given_separator(separator: str | None) -> str | None:
+    separator = separator and _SPELLED.get(separator.lower(), separator)
+    if separator and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise InputError("--separator takes one character, such as ; or |, or the word tab or space.")
+    return separator
+
+
+def find_separator(lines: Sequence[str]) -> str:
+    """The one that cuts the last lines of the sample most evenly, into cells that hold no other separator."""
+    lines = [line for line in lines if line.strip()][-30:]
+    lines = lines if sum(map(len, lines)) < _SAMPLE_BYTES else lines[-4:]
+    scores: dict[str, float] = {}
+    for separator in SEPARATORS:
+        if not any(separator in line for line in lines) or (separator == " " and scores):
+            continue
+        rows = [next(split_rows([line], separator))[1] for line in lines]
+        width, sizes = usual_width(rows), [len(line) for line in lines]
+        cut = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) > 1)
+        even = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) == width)
+        cells = [cell for row in rows for cell in row[:50]]
+        clean = sum(not re.search(r"[\t;|,]", cell) or is_value(cell) for cell in cells)
+        single = len(rows[0]) == 1 and all(is_value(line.strip()) for line in lines[1:]) and separator == ","
+        if width > 1 and cut > sum(sizes) / 2 and not single and (separator != " " or even > sum(sizes) / 4):
+            scores[separator] = even / sum(sizes) + 2 * clean / len(cells)
+    return max(scores, key=scores.__getitem__, default="\t")
