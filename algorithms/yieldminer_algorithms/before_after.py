@@ -57,7 +57,7 @@ def before_and_after(dataset: Dataset, date: float, rules: list[Rule], expected:
         span = " to ".join(moment(float(end), units.clock_kind) for end in (units.clock.min(), units.clock.max()))
         raise InputError(f"The date needs {_LEAST_LOTS} lots before it and one after; production runs from {span}.")
     cover = np.logical_or.reduce([Rule(rule.conditions).covers(dataset) for rule in rules]) if rules else None
-    products = np.zeros(len(units), dtype=np.int64) if units.product is None else units.product.codes + 1
+    products = units.product_group
     change = effect(values, after, [], products, units.lot).value
     if len(np.intersect1d(products[after], products[~after])) == 0:
         raise InputError("No product was made both before and after the date, so there is nothing to compare.")

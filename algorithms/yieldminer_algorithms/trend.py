@@ -138,7 +138,7 @@ def _strongest(means: Floats, weights: Floats) -> tuple[Floats, list[int]]:
 def _mix(units: Units, point: Ints, before: Flags, after: Flags, alpha: float, seed: int) -> Mix | None:
     if units.product is None:
         return None
-    values, codes, ones = units.outcome.values, units.product.codes + 1, np.ones(len(units))
+    values, codes, ones = units.outcome.values, units.product_group, np.ones(len(units))
     # Products are compared within short periods, so that one made only in bad times is not blamed for them.
     period = units.periods(12)
     level: Floats = np.zeros(len(units))

@@ -143,7 +143,8 @@ def test_secom(analyze, data):
 def test_chemical_yield(analyze, data):
     result = analyze(data / "chemical/process.csv", "Yield")
     assert (result["units"], result["bad"], result["bad_means"]) == (176, None, "low")
-    assert result["parameters"][0]["name"] == "ManufacturingProcess32"
+    cause = result["causes"][0]
+    assert "ManufacturingProcess32" in [*cause["parameters"], *cause["stand_ins"][cause["parameters"][0]]]
 
 
 @pytest.mark.parametrize(

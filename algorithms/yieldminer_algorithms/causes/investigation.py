@@ -58,7 +58,9 @@ def _assumptions(units: Units) -> list[str]:
     elif units.clock_kind == "row":
         notes.append("There is no time column, so the rows are taken to be in production order.")
     if units.lots_inferred:
-        notes.append(f"There is no lot column; {units.lot_count:,} stretches of like readings stand in for lots.")
+        notes.append(
+            f"There is no lot column; {units.lot_count:,} groups of units with like readings stand in for lots."
+        )
     elif units.lot_names is None and units.clock_kind != "none":
         notes.append("There is no lot column; runs of consecutive units stand in for lots.")
     return notes
@@ -77,7 +79,7 @@ def _described(
     groups = search.strata.stratum
     if by_lot:
         groups = units.periods(min(_NEIGHBOURHOODS, max(units.lot_count // 10, 1)))
-        groups = groups if units.product is None else groups + _NEIGHBOURHOODS * (units.product.codes + 1)
+        groups = groups + _NEIGHBOURHOODS * units.product_group
     added = effect(values, cover, [other.cover for other in causes if other is not cause], groups, units.lot)
     if math.isinf(added.high):
         added = effect(values, cover, [], np.zeros_like(groups), units.lot)

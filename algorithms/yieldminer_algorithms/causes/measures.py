@@ -30,7 +30,7 @@ def on_later_lots(values: Floats, cover: Flags, units: Units, direction: int, ha
     inside, outside = values[~earlier & cover], values[~earlier & ~cover]
     if min(len(inside), len(outside)) < _LEAST_LATER_UNITS:
         return Later(len(inside), None, None, "over" if has_period and not len(inside) else "unclear")
-    group = np.zeros(len(values), dtype=np.int64) if units.product is None else units.product.codes + 1
+    group = units.product_group
     before, after = (
         effect(direction * values[part], cover[part], [], group[part], units.lot[part]) for part in (earlier, ~earlier)
     )

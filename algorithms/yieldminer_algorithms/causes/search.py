@@ -85,10 +85,13 @@ class Search:
             and not any(verdict.columns < e.columns for e in found)
         ):
             return True
-        values, lots = verdict.judge.question.badness[everyone], self.dataset.units.lot[everyone]
-        fixed = [] if verdict.columns & named else [earlier.cover[everyone] for earlier in found]
-        on_all = effect(values, verdict.cover[everyone], fixed, np.zeros_like(lots), lots)
-        return (on_all.value if fixed else on_all.low) <= 0
+        units, cover = self.dataset.units, verdict.cover[everyone]
+        values, groups = verdict.judge.question.badness[everyone], units.product_group[everyone]
+        plain = effect(values, cover, [], groups, units.lot[everyone])
+        if verdict.columns & named:
+            return plain.low <= 0
+        fixed = [earlier.cover[everyone] for earlier in found]
+        return min(plain.value, effect(values, cover, fixed, groups, units.lot[everyone]).value) <= 0
 
     def drafts(self, sketches: Sequence[Sketch]) -> list[Draft]:
         items, dataset = self.screen.items, self.dataset

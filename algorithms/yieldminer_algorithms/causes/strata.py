@@ -22,21 +22,22 @@ class Strata:
     """Where a unit stands in its lot: 0 for the first, and then by sixths."""
     stretch: Ints
     """A few consecutive units of a stratum, whose scrap may be one event."""
+    within_lots: bool
+    """False if a stratum spans several lots, whose totals are then no separate evidence."""
 
     @classmethod
     def of(cls, units: Units) -> "Strata":
         lot, count = units.lot, len(units)
         place, size = _place_in(lot, units.order)
         places = np.where(place == 0, 0, 1 + place * _PLACES // size)
-        if units.lot_names is None and units.lot_count * RUN_LENGTH > 1.5 * count and not units.lots_inferred:
+        are_runs = units.lot_names is None and not units.lots_inferred
+        if merged := are_runs and count < 40 * RUN_LENGTH:
             # The short runs of a small table would waste its few bad units.
             lot, places = units.periods(max(count // RUN_LENGTH, 1)), np.ones(count, dtype=np.int64)
-        if units.product is not None:
-            lot = lot * (len(units.product.names) + 1) + units.product.codes + 1
-        group = np.unique(lot, return_inverse=True)[1]
+        group = np.unique(lot * (units.product_group.max() + 1) + units.product_group, return_inverse=True)[1]
         stratum = _cut(group, units.order, _MOST_UNITS)
         stretch = _cut(stratum, units.order, max(1, min(_MOST_UNITS, count // 40)))
-        return cls(units.order[np.argsort(stratum[units.order], kind="stable")], stratum, places, stretch)
+        return cls(units.order[np.argsort(stratum[units.order], kind="stable")], stratum, places, stretch, not merged)
 
 
 def _place_in(group: Ints, order: Ints) -> tuple[Ints, Ints]:

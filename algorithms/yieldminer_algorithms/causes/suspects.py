@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from yieldminer_algorithms.causes.baseline import Baseline
 from yieldminer_algorithms.causes.question import Question
 from yieldminer_algorithms.causes.screen import Beam
@@ -40,8 +38,7 @@ def suspects(search: Search, findings: Findings, options: Options) -> list[tuple
 
 def _confounded(search: Search, question: Question, findings: Findings, options: Options) -> list[Verdict]:
     """The conditions that a test blind to lots would name. An engineer will see them, and should hear why not."""
-    product = search.dataset.units.product
-    blind = Baseline(question, np.zeros(len(question.kept), dtype=np.int64) if product is None else product.codes + 1)
+    blind = Baseline(question, search.dataset.units.product_group)
     within, between = search.judges(question)
     verdicts = []
     for draft in search.drafts(Beam(search.screen, blind).singles()[:_MOST_CONFOUNDED]):

@@ -14,6 +14,8 @@ from yieldminer_algorithms.causes.strata import Strata
 from yieldminer_algorithms.intervals import means_by
 
 _LAGS = 12
+_SERIAL_MARGIN = 1.5
+"""Scrap that comes in runs has a heavier tail than its variance alone suggests."""
 _BETWEEN_WEIGHT = 0.27
 _BETWEEN_CAP = 3.0
 
@@ -23,7 +25,7 @@ class WithinLots(Baseline):
 
     def __init__(self, question: Question, strata: Strata, between: BetweenLots | None) -> None:
         super().__init__(question, strata.stratum, strata.place)
-        self._strata, self._between = strata, between
+        self._strata, self._between = strata, between if strata.within_lots else None
         rows = strata.order[question.kept[strata.order]]
         self._rows = rows[np.argsort(self.groups[rows], kind="stable")] if question.held else rows
         self._stratum = self.groups[self._rows]
@@ -35,7 +37,7 @@ class WithinLots(Baseline):
         inside = cover[self._rows] * 1.0
         inside -= means_by(self._stratum, inside, np.ones(len(inside)))
         # Bartlett's formula: runs of covered units that meet runs of scrap are fewer trials than they seem.
-        z /= math.sqrt(max(1 + 2 * float(self._serial(inside) @ self._serial_excess), 1))
+        z /= math.sqrt(max(1 + 2 * _SERIAL_MARGIN * float(self._serial(inside) @ self._serial_excess), 1))
         if self._between is None or z == 0:
             return z
         # Capped, since a cause that acts on whole lots can move the totals of an innocent rule.

@@ -1,4 +1,4 @@
-"""Finds the lots of a table that names none, from the jumps in its parameters. The outcome plays no part."""
+"""Finds the lots of a table that names none, from its parameters. The outcome plays no part."""
 
 import math
 from dataclasses import replace
@@ -7,13 +7,16 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data.dataset import Dataset
+from yieldminer_algorithms.data.lot_keys import lot_key
+from yieldminer_algorithms.data.units import Labels, Units
 from yieldminer_algorithms.kernels import summing_kernel
 
+_LEAST_UNITS = 300
 _PROBED_UNITS = 1_500
 _MOST_COLUMNS = 256
 _MOST_READINGS = 30_000_000
 _SHORTEST, _LONGEST = 3, 100
-_TYPICAL = (6, 70)
+_LEAST_LOTS, _LEAST_MEAN_SIZE = 8, 4
 
 
 def with_lots(dataset: Dataset) -> Dataset:
@@ -21,22 +24,39 @@ def with_lots(dataset: Dataset) -> Dataset:
 
     def compute() -> Dataset:
         units = dataset.units
-        if units.lot_names is not None or units.lots_inferred or units.clock_kind == "none" or len(units) < 300:
+        if units.lot_names is not None or units.lots_inferred or len(units) < _LEAST_UNITS:
             return dataset
-        if not len(columns := _sticky_columns(dataset)):
-            return dataset
-        scores = _standardised(dataset.collect(columns)[:, units.order], dataset, columns)
-        # Scaled by their steps from unit to unit, so that a column that only changes between lots counts most.
-        scores /= np.maximum(np.sqrt((np.diff(scores) ** 2).mean(axis=1, keepdims=True) / 2), 0.1)
-        penalty = len(columns) + 2 * math.sqrt(_noise(scores) * math.log(len(units))) + 4 * math.log(len(units))
-        starts = _segments(np.ascontiguousarray(scores.T, dtype=np.float32), penalty)
-        if not _TYPICAL[0] <= len(units) / starts.sum() <= _TYPICAL[1]:
-            return dataset
-        lot = np.empty(len(units), dtype=np.int64)
-        lot[units.order] = np.cumsum(starts) - 1
-        return replace(dataset, units=replace(units, lot=lot, lots_inferred=True))
+        lot, keyed = None if units.clock_kind == "none" else _by_jumps(dataset), _by_key(dataset)
+        # Jumps also find the lots that a key confuses, but not lots that are made side by side.
+        if keyed is not None and (lot is None or keyed.max() > 1.5 * lot.max()):
+            lot = keyed
+        return dataset if lot is None else replace(dataset, units=replace(units, lot=lot, lots_inferred=True))
 
     return dataset.shared("lots", compute)
+
+
+def _by_key(dataset: Dataset) -> Ints | None:
+    if (key := lot_key(dataset)) is None:
+        return None
+    values, units = dataset.collect([key])[0], dataset.units
+    distinct, codes = np.unique(values, return_inverse=True)
+    lots = Labels(dataset.names[key], np.where(np.isnan(values), -1, codes), [""] * len(distinct))
+    lot = Units.of(units.outcome, lots=lots, clock=units.clock).lot
+    return lot if lot.max() < len(units) / _LEAST_MEAN_SIZE else None
+
+
+def _by_jumps(dataset: Dataset) -> Ints | None:
+    if not len(columns := _sticky_columns(dataset)):
+        return None
+    order, log_units = dataset.units.order, math.log(len(dataset))
+    scores = _standardised(dataset.collect(columns)[:, order], dataset, columns)
+    # Scaled by their steps from unit to unit, so that a column that only changes between lots counts most.
+    scores /= np.maximum(np.sqrt((np.diff(scores) ** 2).mean(axis=1, keepdims=True) / 2), 0.1)
+    penalty = len(columns) + 2 * math.sqrt(_noise(scores) * log_units) + 4 * log_units
+    starts = _rejoined(scores, _segments(np.ascontiguousarray(scores.T, dtype=np.float32), penalty), penalty)
+    lot = np.empty(len(order), dtype=np.int64)
+    lot[order] = np.cumsum(starts) - 1
+    return lot if _LEAST_LOTS <= starts.sum() <= len(order) / _LEAST_MEAN_SIZE else None
 
 
 def _sticky_columns(dataset: Dataset) -> Ints:
@@ -65,6 +85,18 @@ def _noise(scores: Floats) -> float:
     """The sum of squared covariances of the columns' noise: their number, unless they are correlated."""
     steps = np.diff(scores[:, :_PROBED_UNITS])
     return float(((steps @ steps.T / (2 * steps.shape[1])) ** 2).sum())
+
+
+def _rejoined(scores: Floats, starts: Ints, penalty: float) -> Ints:
+    """Undoes the cuts that were made only because a lot is longer than the segments that are tried."""
+    edges = np.flatnonzero(starts)
+    totals, sizes = np.add.reduceat(scores, edges, axis=1).T, np.diff(edges, append=len(starts))
+    total, size = totals[0], sizes[0]
+    for edge, next_total, next_size in zip(edges[1:], totals[1:], sizes[1:], strict=True):
+        apart = ((total / size - next_total / next_size) ** 2).sum() * size * next_size / (size + next_size)
+        starts[edge] = apart >= penalty
+        total, size = (next_total, next_size) if starts[edge] else (total + next_total, size + next_size)
+    return starts
 
 
 @summing_kernel

@@ -61,7 +61,7 @@ class Units:
     product: Labels | None = None
     defect: Labels | None = None
     lots_inferred: bool = False
-    """The lots have no names, and were found from jumps in the parameters."""
+    """The lots have no names, and were found from the parameters."""
 
     @classmethod
     def of(
@@ -96,6 +96,11 @@ class Units:
     @cached_property
     def lot_count(self) -> int:
         return int(self.lot.max()) + 1
+
+    @cached_property
+    def product_group(self) -> Ints:
+        """Each unit's product as a number from 0, which is that of units with none."""
+        return np.zeros(len(self), dtype=np.int64) if self.product is None else self.product.codes + 1
 
     @cached_property
     def order(self) -> Ints:

@@ -4,9 +4,10 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.metrics import adjusted_rand_score
 
 from tests.datasets import make_dataset
-from tests.lines import simulated
+from tests.lines import simulated, table_of
 from yieldminer_algorithms.causes.baseline import Baseline
 from yieldminer_algorithms.causes.budget import FAMILIES
 from yieldminer_algorithms.causes.drift import DriftModel
@@ -16,6 +17,7 @@ from yieldminer_algorithms.causes.screen import Beam, Screen
 from yieldminer_algorithms.data import Parameter
 from yieldminer_algorithms.data.lots import with_lots
 from yieldminer_algorithms.intervals import effect, mean_of
+from yieldminer_algorithms.simulation import Plan, simulate
 
 
 def readings(seed, decimals):
@@ -95,6 +97,15 @@ def test_lots_are_found_from_the_parameters():
     assert np.isin(found, true).mean() > 0.95
 
 
+def test_shuffled_lots_are_found_from_a_value_that_each_one_shares():
+    line = simulate(Plan(3000, 300))
+    frame = line.table.sample(fraction=1, shuffle=True, seed=0)
+    units = with_lots(table_of(frame.drop("lot", "time")).dataset).units
+    assert adjusted_rand_score(frame["lot"].to_list(), units.lot) > 0.8
+
+
 def test_no_lots_are_found_in_independent_units():
     rng = np.random.default_rng(0)
-    assert not with_lots(make_dataset(rng.normal(size=(2000, 300)), rng.random(2000) < 0.1)).units.lots_inferred
+    X = np.round(rng.normal(size=(2000, 300)) * 5)
+    X[:, 1:5] = np.column_stack([X[:, 0] * 1.8, X[:, 0] > 2, X[:, 0] ** 2, np.abs(X[:, 0])])
+    assert not with_lots(make_dataset(X, rng.random(2000) < 0.1)).units.lots_inferred
