@@ -6,14 +6,16 @@ fork, is not safe to enter from two threads, and triples the time to compile.
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import intrinsic
+from threadpoolctl import ThreadpoolController
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -68,3 +70,15 @@ def in_threads(task: Callable[[int, int], T], count: int, *, grain: int = 1, per
         return [task(0, count)]
     bounds = pairwise(count * part // parts for part in range(parts + 1))
     return list(_pool().map(lambda span: task(*span), bounds))
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """The library's own threads would compete with ours for the same cores, and spin after each call."""
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -15,6 +15,7 @@ from yieldminer_algorithms.causes.stand_ins import stand_ins
 from yieldminer_algorithms.causes.suspects import UNMEASURED, suspects
 from yieldminer_algorithms.data import Dataset, Units
 from yieldminer_algorithms.intervals import Estimate, effect, mean_of
+from yieldminer_algorithms.kernels import single_threaded_blas
 from yieldminer_algorithms.response import Response, response_of
 from yieldminer_algorithms.rules import Rule
 from yieldminer_algorithms.rules.space import RuleSpace, rule_space
@@ -24,6 +25,7 @@ _NEIGHBOURHOODS = 8
 _CERTAIN = 0.95
 
 
+@single_threaded_blas()
 def find_causes(dataset: Dataset, options: Options | None = None) -> Causes:
     options, search = options or Options(), Search.of(dataset)
     findings = search.run(options)
@@ -58,9 +60,7 @@ def _assumptions(units: Units) -> list[str]:
     elif units.clock_kind == "row":
         notes.append("There is no time column, so the rows are taken to be in production order.")
     if units.lots_inferred:
-        notes.append(
-            f"There is no lot column; {units.lot_count:,} groups of units with like readings stand in for lots."
-        )
+        notes.append(f"There is no lot column; {units.lot_count:,} groups of like units stand in for lots.")
     elif units.lot_names is None and units.clock_kind != "none":
         notes.append("There is no lot column; runs of consecutive units stand in for lots.")
     return notes

@@ -11,6 +11,7 @@ from yieldminer_algorithms.causes.result import Causes
 from yieldminer_algorithms.causes.search import Options, Search
 from yieldminer_algorithms.data import Dataset, Outcome
 from yieldminer_algorithms.intervals import Estimate, effect, mean_of
+from yieldminer_algorithms.kernels import single_threaded_blas
 from yieldminer_algorithms.rules import Condition, Rule
 
 _LEAST_UNITS = 10
@@ -57,6 +58,7 @@ class Recipe:
     """Causes that give no window, with the reason."""
 
 
+@single_threaded_blas()
 def find_recipe(dataset: Dataset, causes: Causes, max_windows: int = 6) -> Recipe:
     """Repeats the whole search on the earlier lots alone, so that nothing in the later ones chose what they test."""
     measure, values, sign = _measure(dataset.units.outcome)

@@ -18,7 +18,7 @@ class Later:
     inside: float | None
     outside: float | None
     verdict: Literal["holds", "fades", "unclear", "over"]
-    """`unclear`: too few later units meet it to tell. `over`: its period ended before them."""
+    """`unclear`: the later units neither confirm nor contradict it. `over`: its period ended before them."""
 
 
 @dataclass(frozen=True)

@@ -138,7 +138,7 @@ class Search:
             bar = _OBVIOUS if number == 0 else 0
             if established := [(trial, v) for trial, v in tried if v.log_p < bar and trial.establishes(v)]:
                 return self._completed(*min(established, key=lambda pair: pair[1].log_p), options), []
-            unproven += [verdict for _, verdict in tried]
+            unproven += [verdict for _, verdict in tried if verdict.log_p < 0 and number > 0]
         return None, unproven
 
     def _completed(self, trial: Trial, verdict: Verdict, options: Options) -> Verdict:

@@ -8,6 +8,7 @@ import numpy as np
 from yieldminer_algorithms.data import Dataset, Units
 from yieldminer_algorithms.data.profile import profile_of
 from yieldminer_algorithms.intervals import Estimate
+from yieldminer_algorithms.kernels import single_threaded_blas
 from yieldminer_algorithms.multiplicity import LEVEL
 from yieldminer_algorithms.regression.held_out import held_out_fit
 from yieldminer_algorithms.regression.inference import Tested, effects_of_all, effects_of_chosen
@@ -19,7 +20,6 @@ from yieldminer_algorithms.regression.result import Effect, Per, Regression
 from yieldminer_algorithms.regression.ridge import ridge
 from yieldminer_algorithms.regression.splits import failing_periods, folds_of, halves_of
 from yieldminer_algorithms.regression.study import ADJUSTED, Study
-from yieldminer_algorithms.regression.threads import single_threaded_blas
 
 MIN_PERIODS = 8
 MIN_FAILING_PERIODS = 4

@@ -1,11 +1,7 @@
 """Fits run side by side, each on one thread."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
-from functools import cache
-from typing import Any, TypeVar
-
-from threadpoolctl import ThreadpoolController
+from typing import TypeVar
 
 from yieldminer_algorithms.kernels import in_threads
 
@@ -20,14 +16,3 @@ def each(work: Callable[[T], R], items: Sequence[T], *, width: int = _WORTH_A_TH
     grain = 1 if width >= _WORTH_A_THREAD else len(items)
     parts = in_threads(lambda start, stop: [work(item) for item in items[start:stop]], len(items), grain=grain)
     return [result for part in parts for result in part]
-
-
-def single_threaded_blas() -> AbstractContextManager[Any]:
-    """The library's own threads would compete with ours for the same cores."""
-    limit: AbstractContextManager[Any] = _controller().limit(limits=1, user_api="blas")
-    return limit
-
-
-@cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()

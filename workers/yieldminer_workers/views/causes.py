@@ -12,8 +12,17 @@ from yieldminer_workers.views.response import band, response_chart
 from yieldminer_workers.views.rule_space import space_chart
 from yieldminer_workers.views.timeline import placed, timeline_chart
 
-_SINCE = {"fades": " It does not hold on the latest lots.", "over": " That period is over."}
-_LATER = {"holds": "holds", "fades": "does not hold", "unclear": "too few to tell", "over": "over by then"}
+_SINCE = {
+    "fades": " It does not hold on the latest lots.",
+    "unclear": " The latest lots alone do not confirm it.",
+    "over": " That period is over.",
+}
+_ON_LATER = {
+    "holds": "; the latest lots show it too",
+    "fades": "; it does not hold on the latest lots",
+    "unclear": "; the latest lots do not confirm it",
+}
+_LATER = {"holds": "holds", "fades": "does not hold", "unclear": "not confirmed", "over": "over by then"}
 
 
 def answer(found: Causes) -> str:
@@ -87,7 +96,7 @@ def _evidence(cause: Cause, found: Causes) -> str:
     inside, outside = (level(side.value, found.is_rate) for side in (cause.inside, cause.outside))
     said = f"{_counted(cause, found)} is {inside} on these {plural(cause.units, 'unit')} and {outside} on the others"
     said += f" (adjusted p {formatted(cause.p_adjusted, 'p')})"
-    return said + (", and this does not hold on later lots" if cause.later and cause.later.verdict == "fades" else "")
+    return said + (_ON_LATER.get(cause.later.verdict, "") if cause.later else "")
 
 
 def _details(cause: Cause, found: Causes) -> list[Part]:
