@@ -17,7 +17,7 @@ _VALUE = re.compile(f"{_NUMBER}|{_DATE}|{_WORDED_DATE}")
 _UNIT = (
     r"(?:[pnµμumcdhkKMG]?(?:m|g|s|A|V|W|Wh|Ah|Hz|Pa|bar|N|Nm|J|l|L|Ω|[oO]hms?|F|H|T|S|mol|Torr|rad)|°[CF]?|º[CF]|℃|℉|%"
     r"|‰|K|C|deg ?[CF]?|min|sec|h|hrs?|d|days?|rpm|U|ppm|ppb|psi|sccm|slm|dB|in|inch|mil|ft|lbs?|t|pcs|cP|Å|lx|pH|RH"
-    r"|%RH|wt%|mmHg|counts?|EUR|USD|€|\$|1)\^?[23²³]?"
+    r"|%RH|wt%|mmHg|counts|EUR|USD|€|\$|1)\^?[23²³]?"
 )
 _UNITS = re.compile(rf"(?!1$){_UNIT}(?:[/·* ]{_UNIT})*")
 

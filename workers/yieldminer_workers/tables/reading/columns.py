@@ -35,6 +35,10 @@ def is_id_name(name: str) -> bool:
     return name.lower().rstrip(".").endswith(_ID_ENDS) and bool(_ID_NAME.search(words(name)))
 
 
+def _names_things(name: str) -> bool:
+    return is_id_name(name) or any(log_names.named(kind, [name]) for kind in (log_names.UNIT, log_names.LOT))
+
+
 class Typer:
     """Turns one batch of raw columns into a table."""
 
@@ -49,6 +53,7 @@ class Typer:
         if 3 <= frame.width <= 40:
             self.log_values = log_names.named(log_names.VALUE, frame.columns)
             self.log_names = log_names.named(log_names.PARAMETER, frame.columns)
+            self.log_names += log_names.named(log_names.MEASURE, frame.columns) if self.log_names else []
         for series in frame.get_columns():
             name = series.name
             self.draft.series[name], column = self._column(name, series, forced.get(name))
@@ -77,7 +82,9 @@ class Typer:
             return series.cast(_DTYPES.get(kind, pl.String)), Column(kind)
         if forced is None and name in self.memory.texts:
             return self._text(series, self.memory.texts[series.name], levels)
-        found = self.times.read(series, forced) or self._numbers(series, raw, forced)
+        # A lot may well be called 24-03-05.
+        found = None if _names_things(name) and not forced else self.times.read(series, forced)
+        found = found or self._numbers(series, raw, forced)
         return found or self._text(series, None, levels)
 
     def _cleaned(self, text: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -134,6 +141,8 @@ class Typer:
             # In a log, words are the values of parameters such as the tool.
             return values.cast(pl.String).fill_null(text), Column("category")
         if not forced and not _are_quantities(text, numbers):
+            if values.count() == text.count() and not _names_things(name):
+                self.draft.remarks["Taken as codes: {}; --type COL=number says otherwise."].append(name)
             return None
         if forced and not values.count():
             problem = f"'{name}' holds text such as '{sample[0][:30]}', which is no {forced}. Correct --type."
@@ -154,7 +163,7 @@ class Typer:
             kind = "identifier" if many or (coded and 1 < len(levels) == text.count()) else "category"
         if name not in self.log_values:
             self.memory.texts[name] = kind
-        # T1 and t1 may be a temperature and a time.
+        # In a log, T1 and t1 may be a temperature and a time, and mW is not MW.
         if kind == "category" and name not in self.log_names and len(levels) <= 100_000:
             text = self._one_spelling(text, levels)
         return text, Column(kind)

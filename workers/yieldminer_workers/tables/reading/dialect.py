@@ -51,21 +51,28 @@ def given_separator(separator: str | None) -> str | None:
     return separator
 
 
-def find_separator(lines: Sequence[str]) -> str:
-    """The one that cuts the last lines of the sample most evenly, into cells that hold no other separator."""
-    lines = [line for line in lines if line.strip()][-30:]
-    lines = lines if sum(map(len, lines)) < _SAMPLE_BYTES else lines[-4:]
+def find_separator(sample: Sequence[str]) -> str:
+    """The one that cuts the last lines most evenly, into cells without other separators, under as many names."""
+    sample = [line for line in sample if line.strip()]
+    lines = sample[-30:] if sum(map(len, sample[-30:])) < _SAMPLE_BYTES else sample[-4:]
+    if len(sample) > 1 and "," not in sample[0] and all(re.fullmatch(r"-?\d+,\d+\s*", line) for line in sample[1:]):
+        return "\t"  # One column of numbers with decimal commas.
     scores: dict[str, float] = {}
     for separator in SEPARATORS:
         if not any(separator in line for line in lines) or (separator == " " and scores):
             continue
-        rows = [next(split_rows([line], separator))[1] for line in lines]
+        rows = [_cells(line, separator) for line in lines]
         width, sizes = usual_width(rows), [len(line) for line in lines]
         cut = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) > 1)
         even = sum(size for size, row in zip(sizes, rows, strict=True) if len(row) == width)
-        cells = [cell for row in rows for cell in row[:50]]
-        clean = sum(not re.search(r"[\t;|,]", cell) or is_value(cell) for cell in cells)
-        single = len(rows[0]) == 1 and all(is_value(line.strip()) for line in lines[1:]) and separator == ","
-        if width > 1 and cut > sum(sizes) / 2 and not single and (separator != " " or even > sum(sizes) / 4):
-            scores[separator] = even / sum(sizes) + 2 * clean / len(cells)
+        if width > 1 and cut > sum(sizes) / 2 and (separator != " " or even > sum(sizes) / 4):
+            cells = [cell for row in rows for cell in row[:50]]
+            clean = sum(not re.search(r"[\t;|,]", cell) or (is_value(cell) and cell[-1] != ",") for cell in cells)
+            top = next((line for line in sample if line.count(separator) >= width - 1), "")
+            named = top == sample[0] or not any(cell[:1].isdigit() for cell in _cells(top, separator)[:50])
+            scores[separator] = even / sum(sizes) + 2 * clean / len(cells) + named
     return max(scores, key=scores.__getitem__, default="\t")
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(split_rows([line], separator))[1]

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import polars as pl
 
@@ -21,9 +22,10 @@ _EDGE = 20
 _HEADER_ROWS = 12
 _SUMMARY = re.compile(
     r"(?:(?:grand|sub)[ -]?)?(?:totals?|sum|summe|gesamt\w*|average|avg|mean|mittelwert|median|count|min(?:imum)?"
-    r"|max(?:imum)?|std\.? ?(?:dev\w*)?|stdev|合计|总计|平均值?)(?:[:. (].*)?",
+    r"|max(?:imum)?|std\.? ?(?:dev\w*)?|stdev|sigma|range|[cp]pk?|合计|总计|平均值?)(?:[:. (].*)?",
     re.I,
 )
+_DATA_TYPE = re.compile(r"(?:float|double|real|u?int(?:eger)?|string|text|bool)\d*", re.I)
 _SUBTOTAL = r"(?i)^(?:sub[ -]?total|zwischensumme|小计)\b|(?:^|\s)(?:total|ergebnis):?$"
 _ABOUT_COLUMNS = re.compile(
     r"[lu][sc]l|[ou][gt]w?|(?:lower|upper|low|high|lo|hi)[ _]?(?:spec)?[ _]?(?:limit)?|nominal|target|set ?point"
@@ -105,12 +107,16 @@ class Body:
             return True
         if self.width == 1 or self.fits(place, row[place]) or row[place] in GAPS:
             return False
-        if _SUMMARY.fullmatch(row[place]):
-            # An operator may be called Max; a row of maxima has no other text.
-            return not self.has_labels(row)
+        # An operator may be called Max; a row of maxima has no other text.
+        if self.has_labels(row):
+            return False
+        if _SUMMARY.fullmatch(row[place]) or _ABOUT_COLUMNS.fullmatch(row[place]):
+            return True
+        sparse = len(filled(row)) <= self.fill / 2 and not any(row[place + 2 :])
+        is_id = re.fullmatch(r"[\w-]*\d[\w-]*", row[place])
         uneven = len(row) < self.width or (len(row) > self.width and not any(map(is_value, row)))
         prose = row[place].startswith("#") or (uneven and not self.tally(row)[0])
-        return prose or (len(filled(row)) <= min(2, self.fill / 2) and not is_value(row[place]))
+        return prose or (sparse and not is_value(row[place]) and not is_id)
 
 
 @dataclass(frozen=True)
@@ -140,7 +146,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], options: ReadOptions)
         units_at = next((index for index in beside if _is_units(rows[index], body)), None)
         if units_at is not None:
             notes.append(f"Line {lines[units_at]} holds units of measure; --units-row says otherwise.")
-    if any(any(row) and index != units_at for index, row in enumerate(rows[:first])):
+    if first < len(rows) and any(any(row) and index != units_at for index, row in enumerate(rows[:first])):
         notes.append(
             f"The table starts on line {lines[first]}, below a title or preamble; --header-row says otherwise."
         )
@@ -148,7 +154,7 @@ def find_layout(rows: Sequence[Row], lines: Sequence[int], options: ReadOptions)
         start = _below_header(rows, body, start, units_at, options.header_row is None, notes)
     if units_at is not None and units_at >= start:
         start = units_at + 1
-    cells = [""] * body.width if header is None else _header_cells(rows[header], rows[start:], body)
+    cells = [""] * body.width if header is None else _header_cells(rows[: header + 1], body)
     names = column_names(cells, notes)
     unit_cells = [] if units_at is None else [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in rows[units_at]]
     units = {name: unit for name, unit in zip(names, unit_cells, strict=False) if unit and unit not in GAPS}
@@ -206,10 +212,10 @@ def _find_header(rows: Sequence[Row], body: Body, lines: Sequence[int], notes: l
     above = [index for index in range(start) if any(rows[index])][-_HEADER_ROWS:]
     scores = {index: _naming(rows[index], body) for index in above}
     named = [index for index in above if scores[index] > body.fill / 2]
-    # Of rows that stand together, the upper one has the names. Further up is preamble.
+    # The names are among the full rows that stand together above the data. Further up is preamble.
     block = [index for index in named if all(len(filled(row)) > body.fill / 2 for row in rows[index : named[-1]])]
     if block:
-        return max(block, key=scores.__getitem__)
+        return max(block, key=lambda index: (scores[index], not _describes(rows[index][:_EDGE]), index))
     if above and len(rows[above[-1]]) >= body.width and len(filled(rows[above[-1]])) >= max(2, body.fill):
         return above[-1]
     if start < len(rows) and _names_numbers(rows[start], body):
@@ -219,6 +225,11 @@ def _find_header(rows: Sequence[Row], body: Body, lines: Sequence[int], notes: l
         return above[-1]  # Too few names for the cells below, which is reported with the first such row.
     notes.append("No line holds column names, so they are numbered; --header-row says otherwise.")
     return None
+
+
+def _describes(row: Row) -> bool:
+    """Whether a row has units or data types, such as stand below the names."""
+    return sum(is_unit(cell) or bool(_DATA_TYPE.fullmatch(cell)) for cell in row) > len(row) / 4
 
 
 def _names_numbers(row: Row, body: Body) -> bool:
@@ -253,7 +264,7 @@ def _below_header(rows: Sequence[Row], body: Body, start: int, units: int | None
             limits = (
                 _ABOUT_COLUMNS.fullmatch(filled(row)[0].rstrip(":")) and odd and row[0] and not body.has_labels(row)
             )
-            ruler = all(re.fullmatch(r"[-=_+:| ]{3,}", cell) or cell in GAPS for cell in filled(row)) and len(row) > 1
+            ruler = all(re.fullmatch(r"[-–=_+:| ]+", cell) for cell in filled(row)) and len(row) > 1
             words = not fitting and body.has_words(row)
             if not (guess and (limits or ruler or words)):
                 break
@@ -264,15 +275,18 @@ def _below_header(rows: Sequence[Row], body: Body, start: int, units: int | None
     return start
 
 
-def _header_cells(header: Row, below: Sequence[Row], body: Body) -> list[str]:
+def _header_cells(rows: Sequence[Row], body: Body) -> list[str]:
+    """The names in the last of these rows."""
+    header, above = rows[-1], rows[-2] if len(rows) > 1 else []
     cells = [re.sub(r"^#\s+|^#(?=[^\W\d]{2})", "", header[0]), *header[1:]]
     if len(cells) == body.width + 1 and (cells[0].endswith(":") or cells[0] == "#"):
         return cells[1:]
-    # R writes row numbers without a name for them.
-    if len(cells) == body.width - 1 and [row[0] for row in below[:3] if row] == ["1", "2", "3"][: len(below)]:
-        numbered = below[0][-1] and not is_value(cells[0]) and all(len(row) == body.width for row in below if row)
-        return ["", *cells] if numbered and not re.search(r"(?i)id|no|unit|row|index|serial", cells[0]) else cells
-    return cells
+    if len(above) != len(cells) or len(filled(above)) < 2 or _is_units(above, body):
+        return cells
+    # Names that repeat are told apart by the merged cells above them.
+    groups: Iterable[str] = accumulate(above, lambda group, cell: cell or group)
+    uses = Counter(cells)
+    return [f"{group} {cell}" if cell and uses[cell] > 1 else cell for group, cell in zip(groups, cells, strict=True)]
 
 
 def without_remarks(frame: pl.DataFrame, body: Body, notes: list[str], *, by_hand: bool) -> pl.DataFrame:

@@ -60,6 +60,8 @@ def read_numbers(text: pl.Series, marks: Marks) -> Numbers:
     rest = text.filter(plain.is_null()).unique()
     if not rest.str.contains(r"\d").any() and (marks.decimal(".") == "." or not text.str.contains(r"\.").any()):
         return Numbers(plain)
+    if not (marks.semicolons or marks.given) and text.str.contains(r"^\d+(?:\.\d+){2,}$").all():
+        return Numbers(plain)  # Part numbers and addresses.
     digits, units = _bare(text)
     unit = next((unit for unit in units if unit), None)
     problem = None

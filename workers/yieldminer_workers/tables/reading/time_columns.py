@@ -6,10 +6,11 @@ import polars as pl
 
 from yieldminer_workers.tables.reading.draft import Draft
 from yieldminer_workers.tables.reading.options import DateOrder
-from yieldminer_workers.tables.reading.times import Readings, read_clock, read_times, span
+from yieldminer_workers.tables.reading.times import Readings, is_dated_name, read_clock, read_times, span
 from yieldminer_workers.tables.roles import words
 from yieldminer_workers.tables.table import Column, ColumnType
 
+_LASTING = re.compile(r"cycle|duration|elapsed|dauer|takt|wait|run ?time|down ?time")
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -23,6 +24,12 @@ class TimeColumns:
         """None unless the text is dates, times of day or durations."""
         name = text.name
         if (seconds := read_clock(text)) is not None and seconds.count() >= 0.8 * text.count():
+            if not text.str.contains(r"(?i):.*:|m\.?$").any():
+                if _LASTING.search(words(name)):
+                    problem = f"'{name}' holds {text.drop_nulls()[0]}, which may be hours or minutes. Write h:mm:ss."
+                    return text, Column("category", problem=problem)
+                if not (is_dated_name(name) or text.str.contains(r"^[012]\d:").all()):
+                    return None  # A ratio, say.
             self.clocks.append(name)
             self.draft.note_strays(text, seconds)
             return seconds, Column("number", unit="s")
@@ -92,8 +99,7 @@ class TimeColumns:
                 beside += names
             dated = (name for name in beside if self.draft.columns[name].type == "time")
             date = next((name for name in dated if (self.draft.series[name].dt.time().cast(pl.Int64) == 0).all()), None)
-            lasting = re.search(r"cycle|duration|elapsed|dauer|takt|wait|run ?time|down ?time", words(clock))
-            if date is None or lasting or not (seconds <= 86_400).all():
+            if date is None or _LASTING.search(words(clock)) or not (seconds <= 86_400).all():
                 self.draft.remarks["Hours, minutes and seconds are read as seconds in {}."].append(clock)
                 continue
             micros = (seconds.fill_null(0) * 1e6).round().cast(pl.Int64)

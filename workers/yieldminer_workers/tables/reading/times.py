@@ -25,7 +25,7 @@ _MONTH_NUMBERS = {name: str(number) for number, names in enumerate(_MONTHS, 1) f
 _CLOCK = r"(?<hour>\d{1,5}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:[.,]\d+)?))? ?(?<half>[ap]\.?m\.?)?"
 _STAMP = (
     r"^(?<a>\d{1,4}|\p{L}{3,10})(?<mark>[-/._ ])[ ]?(?<b>\d\d?|\p{L}{3,10})[-/._, ]{1,2}(?<c>\d{4}|\d\d?)"
-    rf"(?:(?:t|[ ,_-]+|:| at ){_CLOCK})? ?(?:z|utc|gmt)?(?: ?(?<sign>[-+])(?<hours>\d\d):?(?<minutes>\d\d)?)?$"
+    rf"(?:(?:t|[ ,_-]+|:| at ){_CLOCK} ?(?:z|utc|gmt)?(?: ?(?<sign>[-+])(?<hours>\d\d):?(?<minutes>\d\d)?)?)?$"
 )
 _RESPELLED = {
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ": "",
@@ -39,8 +39,13 @@ _RESPELLED = {
     r"  +": " ",
 }
 _ISO = {10: "%Y-%m-%d", 16: "%Y-%m-%d{}%H:%M", 19: "%Y-%m-%d{}%H:%M:%S"}
-_DATED_NAME = re.compile(r"(?:^| )(?:date|datetime|timestamp|time|datum|zeitstempel|day|日期|时间)(?: |$)| at$")
-_MAYBE_DATE = r"(?i)\d[-/._年]\d\d?[-/._月]\d|\p{L}{3}\.?[-/ ,]+\d+(?:\w\w)?[-/ ,]+\d|\d[-/ .]+\p{L}{3,}\.?[-/ ,]+\d\d|^\d{8}|^\d\d\p{L}{3}\d{4}\b"
+_DATED_NAME = re.compile(
+    r"(?:^| )(?:date|datetime|timestamp|time|datum|zeitstempel|uhrzeit|zeit|day|日期|时间)(?: |$)| at$"
+)
+_MAYBE_DATE = (
+    r"\d[-/._年]\d\d?[-/._月]\d|^\d{8}|^\d\d\p{L}{3}\d{4}\b"
+    r"|\p{L}{3}\.?[-/ ,]+\d+(?:\w\w)?[-/ ,]+\d|\d[-/ .]+\p{L}{3,}\.?[-/ ,]+\d\d"
+)
 _MICROS = {"hour": 3600e6, "minute": 60e6, "second": 1e6}
 _TIME = pl.Datetime("us")
 
