@@ -9,7 +9,8 @@ from yieldminer_algorithms.data import Units
 from yieldminer_algorithms.data.units import ClockKind
 
 _MOST_POINTS = 400
-_LEAST_UNITS = 4
+_LEAST_UNITS = {True: 20, False: 1}
+"""For a rate, and for a measurement."""
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,12 @@ class Timeline:
 
 
 def timeline_of(units: Units, marked: Flags | None = None, most: int = _MOST_POINTS) -> Timeline:
-    point = 2 * units.periods(max(min(most, len(units) // _LEAST_UNITS), 1)) + (0 if marked is None else marked)
+    outcome = units.outcome
+    point = 2 * units.periods(max(min(most, len(units) // _LEAST_UNITS[outcome.kind != "number"]), 1)) + (
+        0 if marked is None else marked
+    )
     sizes = np.bincount(point)
     used = np.flatnonzero(sizes)
     at, values = (np.bincount(point, column)[used] / sizes[used] for column in (units.clock, units.outcome.values))
-    outcome = units.outcome
     points = at.tolist(), values.tolist(), sizes[used].tolist(), (used % 2 == 1).tolist()
     return Timeline(outcome.name, outcome.kind != "number", units.clock_kind, *points)

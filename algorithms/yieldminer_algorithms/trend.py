@@ -66,8 +66,8 @@ def find_trend(units: Units, alpha: float = 0.05, seed: int = 0) -> Trend:
     cuts = _change_points(values, point, alpha, seed) if known else []
     members = [(point >= start) & (point < stop) for start, stop in pairwise([0, *cuts, int(point.max()) + 1])]
     stages = [
-        Stage(float(units.clock[m].min()), float(units.clock[m].max()), int(m.sum()), mean_of(values[m], units.lot[m]))
-        for m in members
+        Stage(start, end, int(m.sum()), mean_of(values[m], units.lot[m]))
+        for m, (start, end) in zip(members, _spans(units, members), strict=True)
     ]
     first, last = stages[0].level, stages[-1].level
     reference = int(np.argmax([abs(stage.level.value - last.value) for stage in stages]))
@@ -86,6 +86,12 @@ def find_trend(units: Units, alpha: float = 0.05, seed: int = 0) -> Trend:
         _mix(units, point, before, after, alpha, seed),
         _pareto(units, before, after),
     )
+
+
+def _spans(units: Units, members: list[Flags]) -> list[tuple[float, float]]:
+    """Lots may overlap in time, so stages are dated by how many units were made before them."""
+    clock, made = units.clock[units.order], np.cumsum([0, *(part.sum() for part in members)])
+    return [(float(clock[start]), float(clock[stop - 1])) for start, stop in pairwise(made)]
 
 
 def _change_points(values: Floats, point: Ints, alpha: float, seed: int) -> list[int]:

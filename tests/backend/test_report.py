@@ -40,7 +40,8 @@ def test_the_report_draws_offline_and_prints(command, tmp_path):
         assert page.locator(".plot").count() > 10
         assert page.locator("img").count() == 0
         assert any(HOSTILE in title for title in page.locator(".xtitle").all_text_contents())
-        for width in (1200, 400):
-            page.set_viewport_size({"width": width, "height": 800})
-            page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+        page.set_viewport_size({"width": 700, "height": 800})
+        page.emulate_media(media="print")
+        overflow = "plot => plot.querySelector('svg').clientWidth - plot.clientWidth"
+        assert max(plot.evaluate(overflow) for plot in page.locator(".plot").all()) <= 1
         assert page.pdf(format="A4").count(b"/Type /Page\n") > 3

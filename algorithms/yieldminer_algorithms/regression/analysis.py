@@ -23,7 +23,7 @@ from yieldminer_algorithms.regression.study import ADJUSTED, Study
 
 MIN_PERIODS = 8
 MIN_FAILING_PERIODS = 4
-_PRESELECTED = "No held-out fit is given, since the selector has seen every unit. Without a ranking there is one."
+_PRESELECTED = "No held-out fit is given, since these parameters were selected on the same units."
 
 
 @dataclass(frozen=True, eq=False)

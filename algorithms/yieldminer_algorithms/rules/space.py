@@ -9,7 +9,7 @@ from yieldminer_algorithms.data import Dataset, Outcome, Parameter
 from yieldminer_algorithms.data.sampling import balanced_rows
 from yieldminer_algorithms.rules.rule import Condition, Rule
 
-MOST_POINTS = 1_500
+MOST_POINTS = 5_000
 _MOST_TICKS = 12
 
 Span = tuple[float, float]

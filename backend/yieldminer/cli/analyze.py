@@ -52,7 +52,7 @@ def analyze(
 
     inputs = {"dataset": file, "reading": reading.model_dump(), "target": target, "bad": bad, "ignore": ignore}
     inputs |= {"lot": lot, "time": time, "product": product, "defect": defect, "keep": keep}
-    inputs |= {"grades": grades, "catalogue": catalogue, "retests": retests}
+    inputs |= {"grades": grades, "catalogue": catalogue, "retests": retests, "date_order": reading.date_order}
     if report:
         check_destination(report)
     try:

@@ -50,7 +50,7 @@ def show_trend(trend: Trend) -> list[Part]:
         x, y = map(list, zip(*ends, strict=True))
         line = {"name": "Level", "type": "scatter", "mode": "lines", "x": x, "y": y, "line": {"color": MAIN}}
         what = "Scrap rate" if timeline.is_rate else timeline.target
-        parts.append(timeline_chart(f"{what} over time", timeline, ("Lots", ""), [line]))
+        parts.append(timeline_chart(f"{what} over time", timeline, ("Units made together", ""), [line]))
     if len(trend.stages) > 1:
         columns: dict[str, Format] = {"From": "text", "To": "text", "Units": "count", "Level": style}
         rows: list[list[Cell]] = [
