@@ -98,6 +98,13 @@ def test_stray_text_far_down_is_missing_counted_and_listed(column, odd):
     assert f"'x' (2: {odd})" in notes
 
 
+def test_a_word_for_gaps_throughout_a_wide_file(read):
+    rows = [",".join("n/a" if (row + place) % 5 == 0 else f"{row}.5" for place in range(30)) for row in range(20)]
+    table = read("\n".join([",".join(f"s{place}" for place in range(30)), *rows]))
+    assert table.frame.null_count().row(0) == (4,) * 30
+    assert (table.frame["s1"][0], table.notes) == (0.5, ("Read as missing: n/a.",))
+
+
 def test_nan_and_infinity_are_missing(column):
     values, _, notes = column([*READINGS * 60, "NaN", "-inf"])
     assert values[-2:] == [None, None]

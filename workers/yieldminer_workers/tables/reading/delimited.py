@@ -3,8 +3,9 @@
 import io
 import mmap
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, pairwise, repeat, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.reading import limits
+from yieldminer_workers.tables.reading.cells import GAPS
 from yieldminer_workers.tables.reading.columns import is_id_name
 from yieldminer_workers.tables.reading.dialect import (
     SEPARATORS,
@@ -89,15 +91,20 @@ class _File:
             return
         forced = {name.strip().casefold() for name in options.types}
         number = rf"[-+]?(?:(?:[1-9]\d{{0,13}}|0)(?:[{self.decimal}]\d*)?|[{self.decimal}]\d+)(?:[eE][-+]\d+)?"
-        numbers = re.compile(rf"(?:(?:{number}|{'|'.join(map(re.escape, _MACHINE_GAPS))})?\n)*")
-        seen: set[str] = set()
-        for name, cells in zip_longest(self.layout.names, zip_longest(*rows, fillvalue=""), fillvalue=None):
-            text = "\n".join(cells or ()) + "\n"
-            if name and numbers.fullmatch(text) and name.casefold() not in forced and not is_id_name(name):
+        numbers = re.compile(rf"(?:(?:{number})?\n)*")
+        gapped: dict[str, frozenset[str]] = {}
+        for name, cells in zip(self.layout.names, chain(zip_longest(*rows, fillvalue=""), repeat(())), strict=False):
+            if gaps := GAPS.intersection(cells):
+                cells = tuple(cell for cell in cells if cell not in gaps)
+            text = "\n".join(cells) + "\n"
+            if numbers.fullmatch(text) and name.casefold() not in forced and not is_id_name(name):
                 (self.fractions if self.decimal in text else self.wholes).add(name)
-                if "N" in text or "n" in text:
-                    seen.update(cells or ())
-        self.gaps = [gap for gap in _MACHINE_GAPS if gap in seen]
+                gapped |= {name: gaps} if gaps else {}
+        # The file's own word for a gap is parsed as one. Any other is left in the text, to be counted.
+        uses = Counter(chain.from_iterable(gapped.values()))
+        self.gaps = sorted(gap for gap, count in uses.items() if count > 10 or gap in _MACHINE_GAPS)
+        odd = {name for name, gaps in gapped.items() if not gaps.issubset(self.gaps)}
+        self.fractions, self.wholes = self.fractions - odd, self.wholes - odd
         if self.gaps:
             self.notes.append(f"Read as missing: {listing(self.gaps)}.")
         if self.decimal == "," and self.fractions and not options.decimal:
@@ -221,11 +228,11 @@ class _File:
         if not (names and frame.height):
             return frame
         columns = {series.name: series for series in frame.get_columns()}
-        text = pl.concat([columns[name] for name in names])
+        text = pl.concat([columns[name] for name in names]).str.strip_chars(" ")
         coded = text.str.contains(r"^(?:0\d|\d+E\d|\d{16})" + (r"|\." if self.decimal == "," else ""))
         pointed = text.str.replace(",", ".", literal=True) if self.decimal == "," else text
         numbers = pointed.cast(pl.Float64, strict=False).rechunk()
-        odd = ((coded | numbers.is_null()) & text.is_not_null()).to_numpy().reshape(len(names), -1)
+        odd = ((coded | numbers.is_null()) & (text != "")).fill_null(False).to_numpy().reshape(len(names), -1)
         for place, name in enumerate(names):
             if not odd[place].any():
                 columns[name] = numbers.slice(place * frame.height, frame.height).alias(name)

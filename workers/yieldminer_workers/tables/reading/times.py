@@ -69,6 +69,12 @@ def read_times(text: pl.Series, given: DateOrder | None, forced: bool = False) -
         times = text.str.to_datetime(layout, time_unit="us", strict=False)
         if times.count() == text.count() and times.dt.year().min() >= 1000:  # type: ignore[operator]
             return {None: times}
+    if re.fullmatch(r"[\d./-]{10} \d\d:\d\d:\d\d", first):
+        # A log has few different dates, however many different times.
+        clock = text.str.slice(10).str.to_time(" %H:%M:%S", strict=False)
+        if clock.count() == text.count():
+            dates = read_times(text.str.head(10), given, forced)
+            return {order: date + clock.cast(pl.Duration("us")) for order, date in dates.items()}
     levels = text.drop_nulls().unique()
     return {
         order: text.replace_strict(levels, times, default=None, return_dtype=_TIME)
