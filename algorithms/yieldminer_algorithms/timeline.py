@@ -27,9 +27,8 @@ class Timeline:
 
 def timeline_of(units: Units, marked: Flags | None = None, most: int = _MOST_POINTS) -> Timeline:
     outcome = units.outcome
-    point = 2 * units.periods(max(min(most, len(units) // _LEAST_UNITS[outcome.kind != "number"]), 1)) + (
-        0 if marked is None else marked
-    )
+    count = max(min(most, len(units) // _LEAST_UNITS[outcome.kind != "number"]), 1)
+    point = 2 * units.periods(count) + (0 if marked is None else marked)
     sizes = np.bincount(point)
     used = np.flatnonzero(sizes)
     at, values = (np.bincount(point, column)[used] / sizes[used] for column in (units.clock, units.outcome.values))
