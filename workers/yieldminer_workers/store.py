@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -31,51 +32,69 @@ class _StoredTable:
     bad: tuple[str, ...]
 
 
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+@cache
+def _version() -> str:
+    return version("yieldminer")
+
+
 class ArtifactStore:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._frames: WeakValueDictionary[str, pl.DataFrame] = WeakValueDictionary()
         folder.mkdir(parents=True, exist_ok=True)
 
     @staticmethod
     def key_for(node_type: str, settings: BaseModel, seed: int, inputs: Mapping[str, list[str]]) -> str:
         """The key of a result that depends on nothing else. Roles are part of the input tables' keys."""
-        recipe = [node_type, version("yieldminer"), settings.model_dump(mode="json"), seed, sorted(inputs.items())]
+        recipe = [node_type, _version(), settings.model_dump(mode="json"), seed, sorted(inputs.items())]
         return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
 
     def __contains__(self, key: str) -> bool:
-        return (self._folder / f"{key}.json").exists()
+        return (self.folder / f"{key}.json").exists()
+
+    def claim(self, key: str) -> bool:
+        """Whether an artifact exists. If so it counts as new, so that cleaning leaves it to the run that wants it."""
+        try:
+            os.utime(self.folder / f"{key}.json")
+        except FileNotFoundError:
+            return False
+        return True
 
     def save(self, result: object, key: str | None = None) -> str:
         """Publish a result under `key`, or else under the digest of its content."""
         if isinstance(result, Table):
             result = _StoredTable(self._save_frame(result.frame), result.columns, result.notes, result.bad)
-        value = TypeAdapter(type(result)).dump_python(result, mode="json")
+        value = _adapter(type(result)).dump_python(result, mode="json")
         content = json.dumps({"format": FORMAT_VERSION, "type": type(result).__name__, "value": value}).encode()
         return self._publish(lambda file: file.write(content), ".json", key)
 
     def load(self, key: str, kind: type[T]) -> T:
-        document = json.loads((self._folder / f"{key}.json").read_bytes())
+        document = json.loads((self.folder / f"{key}.json").read_bytes())
         if document["format"] != FORMAT_VERSION:
             raise InputError(f"Artifact {key[:12]} was stored by a newer Yieldminer. Upgrade to open it.")
         if kind is not Table:
-            return TypeAdapter(kind).validate_python(document["value"])
-        stored = TypeAdapter(_StoredTable).validate_python(document["value"])
+            return cast(T, _adapter(kind).validate_python(document["value"]))
+        stored = _adapter(_StoredTable).validate_python(document["value"])
         frame = self._frames.get(stored.frame)
         if frame is None:
-            frame = self._frames[stored.frame] = pl.read_ipc(self._folder / f"{stored.frame}.arrow")
+            frame = self._frames[stored.frame] = pl.read_ipc(self.folder / f"{stored.frame}.arrow")
         return cast(T, Table(frame, stored.columns, stored.notes, stored.bad))
 
     def _save_frame(self, frame: pl.DataFrame) -> str:
         digest = next((digest for digest, known in self._frames.items() if known is frame), None)
-        if digest is None:
+        if digest is None or not (self.folder / f"{digest}.arrow").exists():
             digest = self._publish(frame.rechunk().write_ipc, ".arrow", None)
             self._frames[digest] = frame
         return digest
 
     def _publish(self, write: Callable[[IO[bytes]], Any], suffix: str, key: str | None) -> str:
         """Write beside the target and rename, so that a reader sees all of an artifact or none."""
-        with NamedTemporaryFile(dir=self._folder, suffix=".part", delete=False) as file:
+        with NamedTemporaryFile(dir=self.folder, suffix=".part", delete=False) as file:
             draft = Path(file.name)
         try:
             with draft.open("w+b") as out:
@@ -84,7 +103,7 @@ class ArtifactStore:
                 os.fsync(out.fileno())
                 out.seek(0)
                 key = key or hashlib.file_digest(out, "sha256").hexdigest()
-            draft.replace(self._folder / f"{key}{suffix}")
+            draft.replace(self.folder / f"{key}{suffix}")
         finally:
             draft.unlink(missing_ok=True)
         return key

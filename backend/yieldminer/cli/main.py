@@ -8,6 +8,7 @@ import typer
 from yieldminer.cli.analyze import analyze
 from yieldminer.cli.inspect import inspect
 from yieldminer.cli.run import run
+from yieldminer.cli.serve import serve
 from yieldminer.cli.simulate import simulate
 from yieldminer_algorithms.errors import InputError
 
@@ -16,6 +17,7 @@ app.command()(analyze)
 app.command()(inspect)
 app.command()(simulate)
 app.command()(run)
+app.command()(serve)
 
 
 @app.callback()

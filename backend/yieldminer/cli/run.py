@@ -34,7 +34,7 @@ def run(
         check_destination(report)
     with progress_bars() as watch:
         done = run_workflow(document, inputs, store=ArtifactStore(store) if store else None, watch=watch)
-    parts = show_run(done)
+    parts = show_run(done.graph, done.results)
     print_parts(parts)
     if report:
         write_report(report, document.name, parts)

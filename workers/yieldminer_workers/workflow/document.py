@@ -1,5 +1,6 @@
 """The workflow document: versioned JSON with named inputs, nodes and edges."""
 
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
@@ -62,6 +63,7 @@ def explain(error: ValidationError) -> str:
     return "; ".join(one(detail) for detail in error.errors()[:5]) + "."
 
 
+@cache
 def templates() -> dict[str, Workflow]:
     found = sorted(files("yieldminer_workers").joinpath("templates").iterdir(), key=lambda file: file.name)
     return {file.name.removesuffix(".json"): Workflow.model_validate_json(file.read_bytes()) for file in found}

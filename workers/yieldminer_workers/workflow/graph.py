@@ -1,7 +1,7 @@
 """Checks a document against the node library and the given inputs, and makes a graph that can be run."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -56,6 +56,15 @@ class Graph:
         """The nodes that feed no other."""
         feeding = {source for step in self.steps.values() for source in step.upstream}
         return [node for node in self.steps if node not in feeding]
+
+    def up_to(self, node: str) -> "Graph":
+        """Only the node, and what it needs."""
+        if node not in self.steps:
+            raise InputError(f"There is no node '{node}'. {nearest(node, self.steps)}")
+        needed = {node}
+        for step in reversed(self.steps.values()):
+            needed.update(step.upstream if step.id in needed else ())
+        return replace(self, steps={name: step for name, step in self.steps.items() if name in needed})
 
 
 def build(workflow: Workflow, given: Mapping[str, Any], schemas: Mapping[str, Schema] | None = None) -> Graph:

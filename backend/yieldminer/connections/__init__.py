@@ -1,0 +1,1 @@
+"""Folders and databases that an admin lets workflows reach."""

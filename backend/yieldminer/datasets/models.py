@@ -1,0 +1,37 @@
+"""An uploaded file, and how to read it."""
+
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from yieldminer.accounts.models import User
+from yieldminer.server.config import Config
+from yieldminer.server.database import NO_REUSED_IDS, Record
+
+DEFAULT_LINE = "default"
+
+
+class Dataset(Record):
+    """The file never changes. Another upload under the same line and name is the next version."""
+
+    __tablename__ = "datasets"
+    __table_args__ = (UniqueConstraint("line", "name", "version"), NO_REUSED_IDS)
+
+    owner_id: Mapped[int] = mapped_column(ForeignKey(User.id))
+    line: Mapped[str]
+    name: Mapped[str]
+    version: Mapped[int]
+    file: Mapped[str]
+    """Relative to the uploads folder."""
+    size: Mapped[int] = mapped_column(BigInteger)
+    digest: Mapped[str]
+    """SHA-256."""
+    reading: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """The `ReadOptions` that were set."""
+    roles: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """Defaults for a workflow's inputs of the same names: target, bad, lot, time, product, defect, ignore, keep."""
+
+    def path(self, config: Config) -> Path:
+        return config.uploads / self.file

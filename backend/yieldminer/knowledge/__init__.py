@@ -1,0 +1,1 @@
+"""Findings, and what experts say of them."""

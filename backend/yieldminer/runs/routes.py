@@ -1,0 +1,157 @@
+"""Submitting, following and reading runs."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, HTTPException, Query
+from fastapi.responses import FileResponse, HTMLResponse, StreamingResponse
+from sqlalchemy import select
+
+from yieldminer.accounts.access import Analyst, Viewer, check_owner
+from yieldminer.accounts.models import User
+from yieldminer.knowledge.retention import release_run
+from yieldminer.runs import service
+from yieldminer.runs.graphs import Results, graph_of
+from yieldminer.runs.models import ACTIVE, LogLine, Run, RunState
+from yieldminer.runs.schemas import LogReply, RunReply, RunSummary, Submission
+from yieldminer.runs.stream import events
+from yieldminer.server.errors import found
+from yieldminer.server.outputs import FileFormat, View, download, report_page
+from yieldminer.server.schemas import MAX_ID, Id, Name, Page, Paging
+from yieldminer.server.services import Reading, Services, Shared
+from yieldminer_workers.views.run import show_run
+from yieldminer_workers.workflow.library import as_frame, show
+
+router = APIRouter(prefix="/runs")
+
+
+@router.post("", status_code=201)
+def submit_run(
+    asked: Submission, user: Analyst, services: Shared, idempotency_key: Annotated[Name | None, Header()] = None
+) -> RunReply:
+    asked.idempotency_key = asked.idempotency_key or idempotency_key
+    with services.database.writing() as session:
+        return RunReply.model_validate(service.submit(services, session, user, asked))
+
+
+@router.get("")
+def list_runs(
+    _: Viewer,
+    session: Reading,
+    paging: Paging,
+    state: RunState | None = None,
+    line: Name | None = None,
+    owner: Name | None = None,
+    workflow: Id | None = None,
+    schedule: Id | None = None,
+) -> Page[RunSummary]:
+    """The newest first."""
+    wanted = {"state": state, "line": line, "workflow_id": workflow, "schedule_id": schedule}
+    query = select(Run).filter_by(**{column: value for column, value in wanted.items() if value is not None})
+    if owner is not None:
+        query = query.where(Run.owner_id == select(User.id).filter_by(name=owner).scalar_subquery())
+    return paging.of(session, query.order_by(Run.id.desc()), RunSummary.model_validate)
+
+
+@router.get("/{id}")
+def get_run(id: Id, _: Viewer, session: Reading) -> RunReply:
+    return RunReply.model_validate(found(session, Run, id))
+
+
+@router.get("/{id}/workflow")
+def get_run_workflow(id: Id, _: Viewer, session: Reading) -> dict[str, Any]:
+    """The document as it was run."""
+    return found(session, Run, id).document
+
+
+@router.get("/{id}/log")
+def get_run_log(id: Id, _: Viewer, session: Reading, paging: Paging, node: Name | None = None) -> Page[LogReply]:
+    query = select(LogLine).filter_by(run_id=found(session, Run, id).id).order_by(LogLine.id)
+    return paging.of(session, query.filter_by(node=node) if node else query, LogReply.model_validate)
+
+
+@router.get("/{id}/events", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
+def follow_run(
+    id: Id, _: Viewer, services: Shared, session: Reading, last_event_id: Annotated[int, Header(ge=0, le=MAX_ID)] = 0
+) -> StreamingResponse:
+    """Server-sent events until the run ends: `run` with its state and nodes at each change, and `log` for each line."""
+    stream = events(services.database, found(session, Run, id).id, last_event_id)
+    return StreamingResponse(stream, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+@router.post("/{id}/cancel", status_code=202)
+def cancel_run(id: Id, user: Analyst, services: Shared) -> RunReply:
+    with services.database.writing() as session:
+        run = found(session, Run, id)
+        check_owner(user, run.owner_id)
+        if run.state in ACTIVE:
+            run.cancel_requested = True
+            services.wake_after(session)
+        return RunReply.model_validate(run)
+
+
+@router.post("/{id}/retry", status_code=201)
+def retry_run(id: Id, user: Analyst, services: Shared) -> RunReply:
+    """A new run that goes on from where this one failed or was cancelled."""
+    with services.database.writing() as session:
+        return RunReply.model_validate(service.retry(services, session, user, found(session, Run, id)))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_run(id: Id, user: Analyst, services: Shared) -> None:
+    """Reviewed findings stay, with their evidence."""
+    with services.database.writing() as session:
+        run = found(session, Run, id)
+        check_owner(user, run.owner_id)
+        if run.state in ACTIVE:
+            raise HTTPException(409, f"Run {id} is {run.state}. Cancel it first.")
+        release_run(session, id)
+        session.delete(run)
+
+
+@router.get("/{id}/nodes/{node:path}/view")
+def view_node(id: Id, node: str, _: Viewer, services: Shared, session: Reading) -> View:
+    with services.interactive:
+        return View.of(show(_result(services, found(session, Run, id), node)))
+
+
+@router.get("/{id}/nodes/{node:path}/download", response_class=FileResponse)
+def download_node(
+    id: Id,
+    node: str,
+    _: Viewer,
+    services: Shared,
+    session: Reading,
+    kind: Annotated[FileFormat, Query(alias="format")] = "csv",
+) -> FileResponse:
+    """A table, or a result's main table."""
+    with services.interactive:
+        return download(as_frame(_result(services, found(session, Run, id), node)), f"run-{id}-{node}", kind)
+
+
+@router.get("/{id}/view")
+def view_run(id: Id, _: Viewer, services: Shared, session: Reading) -> View:
+    """The results of the last steps."""
+    run = _succeeded(found(session, Run, id))
+    with services.interactive:
+        return View.of(show_run(graph_of(run), Results(run, services.store)))
+
+
+@router.get("/{id}/report", response_class=HTMLResponse)
+def get_report(id: Id, _: Viewer, services: Shared, session: Reading) -> HTMLResponse:
+    run = _succeeded(found(session, Run, id))
+    data = ", ".join(resource.get("name") or resource["connection"] for resource in run.resources.values())
+    with services.interactive:
+        return report_page(f"{run.name}: {data}", show_run(graph_of(run), Results(run, services.store)))
+
+
+def _succeeded(run: Run) -> Run:
+    if run.state != "succeeded":
+        raise HTTPException(409, f"Run {run.id} is {run.state}. Its finished nodes can be viewed one by one.")
+    return run
+
+
+def _result(services: Services, run: Run, node: str) -> object:
+    results = Results(run, services.store)
+    if node not in results:
+        raise HTTPException(404, f"Run {run.id} has no result for a node '{node}'.")
+    return results[node]

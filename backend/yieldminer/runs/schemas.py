@@ -1,0 +1,86 @@
+"""What the API takes and gives about runs."""
+
+from datetime import datetime
+from typing import Any, Self
+
+from pydantic import AliasPath, Field, JsonValue, model_validator
+
+from yieldminer.runs.models import NodeState, RunState
+from yieldminer.server.schemas import MAX_ID, Body, Id, Name, Reply
+from yieldminer_workers.workflow.document import Workflow
+
+
+class Submission(Body):
+    template: Name | None = None
+    workflow: Id | Workflow | None = None
+    """A stored workflow's id, or a whole document."""
+    version: Id | None = None
+    """Of a stored workflow. By default the newest."""
+    inputs: dict[str, JsonValue] = {}
+    """A file or database is a dataset's id, or {"connection": name, "path": a file or pattern inside a folder}."""
+    line: Name | None = None
+    """The production line that findings belong to. By default the first dataset's."""
+    until: Name | None = None
+    """Run only this node, and what it needs."""
+    priority: int = Field(0, ge=-100, le=100)
+    """Orders one user's runs. Users take turns whatever their priorities."""
+    seed: int | None = Field(None, ge=0, le=MAX_ID)
+    node_seconds: float | None = Field(None, gt=0)
+    """A time limit per node, below the server's."""
+    node_memory_mb: Id | None = None
+    idempotency_key: Name | None = None
+    """Or the header Idempotency-Key. Sending the same request again gives the same run."""
+
+    @model_validator(mode="after")
+    def _names_one_workflow(self) -> Self:
+        if (self.template is None) == (self.workflow is None):
+            raise ValueError("give either 'template' or 'workflow'")
+        return self
+
+
+class NodeReply(Reply):
+    node: str
+    type: str
+    state: NodeState
+    progress: float
+    reused: bool
+    error: str | None
+    started: datetime | None
+    finished: datetime | None
+
+
+class RunSummary(Reply):
+    id: int
+    name: str
+    line: str
+    owner: str = Field(validation_alias=AliasPath("owner", "name"))
+    state: RunState
+    error: str | None
+    priority: int
+    template: str | None
+    workflow_id: int | None
+    version: int | None
+    schedule_id: int | None
+    retry_of: int | None
+    created: datetime
+    started: datetime | None
+    finished: datetime | None
+
+
+class RunStatus(RunSummary):
+    nodes: list[NodeReply]
+
+
+class RunReply(RunStatus):
+    inputs: dict[str, Any]
+    resources: dict[str, Any]
+    seed: int
+    until: str | None
+    release: str
+
+
+class LogReply(Reply):
+    id: int
+    created: datetime
+    node: str | None
+    message: str

@@ -1,0 +1,41 @@
+"""The web application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from yieldminer.runs.scheduler import Scheduler
+from yieldminer.server import operations
+from yieldminer.server.database import FEATURES
+from yieldminer.server.errors import ErrorReply, answer_errors
+from yieldminer.server.limits import BodyLimit
+from yieldminer.server.services import Services
+from yieldminer_workers.execution.pool import ProcessPool
+
+
+def create_app(services: Services) -> FastAPI:
+    @asynccontextmanager
+    async def scheduling(_app: FastAPI) -> AsyncIterator[None]:
+        executor = ProcessPool(services.config.artifacts, services.config.slots)
+        with Scheduler(services, executor):
+            yield
+
+    app = FastAPI(
+        title="Yieldminer",
+        version=version("yieldminer"),
+        lifespan=scheduling,
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        responses={"4XX": {"model": ErrorReply}},
+    )
+    app.state.services = services
+    app.add_middleware(BodyLimit, upload_bytes=services.config.upload_mb * 10**6)
+    answer_errors(app)
+    app.include_router(operations.router, prefix="/api")
+    for feature in FEATURES:
+        app.include_router(import_module(f"yieldminer.{feature}.routes").router, prefix="/api", tags=[feature])
+    return app

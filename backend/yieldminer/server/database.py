@@ -1,0 +1,103 @@
+"""The application's database: SQLite or PostgreSQL."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from sqlalchemy import JSON, Connection, DateTime, Dialect, MetaData, Text, TypeDecorator, create_engine, event
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+from yieldminer.server.config import Config
+
+FEATURES = ["accounts", "connections", "datasets", "workflows", "runs", "schedules", "knowledge"]
+"""Each has `models` and `routes`."""
+
+_NAMES = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """Stored without a zone, since SQLite keeps none."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(naming_convention=_NAMES)
+    type_annotation_map = {datetime: UtcTime, str: Text, dict[str, Any]: JSON, list[str]: JSON}
+
+
+NO_REUSED_IDS = {"sqlite_autoincrement": True}
+"""For the `__table_args__` of a `Record` that has others: a deleted row's id must never name a new one."""
+
+
+class Record(Base):
+    __abstract__ = True
+    __table_args__: Any = NO_REUSED_IDS
+
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+    created: Mapped[datetime] = mapped_column(default=now)
+
+
+def all_tables() -> MetaData:
+    for feature in FEATURES:
+        import_module(f"yieldminer.{feature}.models")
+    return Base.metadata
+
+
+class Database:
+    def __init__(self, config: Config) -> None:
+        """Creates the home folder and the tables, or brings them up to date."""
+        config.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        dumps = partial(json.dumps, allow_nan=False)
+        # No request may wait for a connection while it holds a thread that another needs to release one.
+        self.engine = create_engine(
+            config.url, json_serializer=dumps, pool_size=10, max_overflow=-1, hide_parameters=True
+        )
+        if self.engine.dialect.name == "sqlite":
+            event.listen(self.engine, "connect", _prepare_sqlite)
+            event.listen(self.engine, "begin", _begin_sqlite)
+        self._writer = self.engine.execution_options(writes=True)
+        with self._writer.begin() as connection:
+            all_tables().create_all(connection)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        with Session(self.engine) as session:
+            yield session
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Commits unless there is an error. On SQLite it excludes other writers, so keep slow work outside."""
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+
+def _prepare_sqlite(connection: Any, _record: Any) -> None:
+    connection.isolation_level = None
+    for pragma in ("busy_timeout = 30000", "journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A transaction that began as a reader fails at once, and does not wait, if it later needs the write lock.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")

@@ -1,0 +1,80 @@
+"""The one shape of every error: {"error": {"code", "message", "details"}}."""
+
+import errno
+import logging
+from http import HTTPStatus
+from typing import TypeVar
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import Response
+from pydantic import BaseModel
+from sqlalchemy.exc import DataError, IntegrityError, StatementError
+from sqlalchemy.orm import Session
+from starlette.exceptions import HTTPException
+
+from yieldminer.server.database import Record
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.workflow.graph import WorkflowError
+
+R = TypeVar("R", bound=Record)
+log = logging.getLogger(__name__)
+
+
+class Detail(BaseModel):
+    place: str
+    """A node's id, or a field of the request."""
+    message: str
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+    details: list[Detail] = []
+
+
+class ErrorReply(BaseModel):
+    error: Problem
+
+
+def found(session: Session, model: type[R], identifier: int) -> R:
+    if (record := session.get(model, identifier)) is None:
+        raise HTTPException(404, f"There is no {model.__name__.lower()} {identifier}.")
+    return record
+
+
+def reply(status: int, message: str, details: list[tuple[str, str]] | None = None) -> Response:
+    def printable(text: str) -> str:
+        return text.encode(errors="replace").decode()
+
+    listed = [Detail(place=printable(place), message=printable(text)) for place, text in details or []]
+    code = "invalid_input" if status == 422 else HTTPStatus(status).name.lower()
+    body = ErrorReply(error=Problem(code=code, message=printable(message), details=listed))
+    return Response(body.model_dump_json(), status, media_type="application/json")
+
+
+def _answer(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = reply(error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        details = [(".".join(map(str, item["loc"])), item["msg"]) for item in error.errors()[:20]]
+        return reply(422, "; ".join(f"{place}: {message}" for place, message in details[:3]), details)
+    if isinstance(error, InputError):
+        return reply(422, str(error), error.problems if isinstance(error, WorkflowError) else None)
+    if isinstance(error, IntegrityError):
+        return reply(409, "This conflicts with something that is stored, or was changed meanwhile.")
+    cause = error.orig if isinstance(error, StatementError) else error
+    if isinstance(error, DataError | UnicodeEncodeError) or (cause is not error and isinstance(cause, ValueError)):
+        return reply(422, "The request holds a character or number that cannot be stored.")
+    if getattr(cause, "errno", None) == errno.ENOSPC or "disk is full" in str(cause):
+        return reply(507, "The server's disk is full.")
+    log.error("request failed", exc_info=error, extra={"path": request.url.path})
+    return reply(500, "The server failed unexpectedly. Its log has the details.")
+
+
+def answer_errors(app: FastAPI) -> None:
+    kinds = HTTPException, RequestValidationError, InputError, StatementError, UnicodeEncodeError, OSError, Exception
+    for kind in kinds:
+        app.add_exception_handler(kind, _answer)

@@ -1,0 +1,50 @@
+"""What routes ask for: the shared services, and a session that the request owns."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from fastapi import Depends, Request
+from sqlalchemy import event
+from sqlalchemy.orm import Session
+
+from yieldminer.server.config import Config
+from yieldminer.server.database import Database
+from yieldminer_workers.store import ArtifactStore
+
+
+@dataclass
+class Services:
+    config: Config
+    database: Database
+    store: ArtifactStore
+    wake: Callable[[], None] = lambda: None
+    """Tells the scheduler that runs were added or cancelled."""
+    is_scheduling: Callable[[], bool] = lambda: False
+    interactive: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(2))
+    """Held while a request reads or computes on a table, which skips the scheduler."""
+
+    @classmethod
+    def of(cls, config: Config) -> "Services":
+        return cls(config, Database(config), ArtifactStore(config.artifacts))
+
+    def wake_after(self, session: Session) -> None:
+        event.listen(session, "after_commit", lambda _: self.wake(), once=True)
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Shared = Annotated[Services, Depends(_services)]
+
+
+def _reading(services: Shared) -> Iterator[Session]:
+    with services.database.reading() as session:
+        yield session
+
+
+Reading = Annotated[Session, Depends(_reading, scope="function")]
+"""A route that writes opens `services.database.writing()` itself, so that the lock never waits for a thread."""

@@ -1,0 +1,1 @@
+"""Stored workflows, and the catalogue of nodes and templates."""

@@ -1,0 +1,34 @@
+"""A workflow's draft, and its published versions."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from yieldminer.accounts.models import User
+from yieldminer.server.database import NO_REUSED_IDS, Record, now
+
+
+class Workflow(Record):
+    __tablename__ = "workflows"
+
+    owner_id: Mapped[int] = mapped_column(ForeignKey(User.id))
+    name: Mapped[str]
+    draft: Mapped[dict[str, Any]]
+    """May be unfinished, and invalid."""
+    revision: Mapped[int] = mapped_column(default=1)
+    """Counts saves, so that an edit of an older draft is noticed."""
+    updated: Mapped[datetime] = mapped_column(default=now, onupdate=now)
+
+
+class Version(Record):
+    """Never changes."""
+
+    __tablename__ = "workflow_versions"
+    __table_args__ = (UniqueConstraint("workflow_id", "number"), NO_REUSED_IDS)
+
+    workflow_id: Mapped[int] = mapped_column(ForeignKey(Workflow.id, ondelete="CASCADE"))
+    author_id: Mapped[int] = mapped_column(ForeignKey(User.id))
+    number: Mapped[int]
+    document: Mapped[dict[str, Any]]

@@ -1,0 +1,1 @@
+"""Runs single steps for a scheduler. Nothing here knows the application's database."""

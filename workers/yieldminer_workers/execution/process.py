@@ -1,0 +1,61 @@
+"""The main loop of a worker process."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from yieldminer_workers.execution.messages import Progress, Task
+
+_IDLE_SECONDS = 60
+_PROGRESS_SECONDS = 0.2
+
+
+def work(connection: Connection, folder: Path) -> None:
+    # Ctrl-C reaches the whole process group; the server decides what becomes of its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    for name in [name for name in os.environ if name.startswith("YIELDMINER_")]:
+        del os.environ[name]
+    # Several workers share the cores, and BLAS threads spin while they wait.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)
+
+    from yieldminer_workers.execution.perform import Performer
+    from yieldminer_workers.store import ArtifactStore
+    from yieldminer_workers.workflow.library import node_types
+
+    performer = Performer(ArtifactStore(folder))
+    node_types()
+    try:
+        while True:
+            if not connection.poll(_IDLE_SECONDS):
+                performer.forget()
+                continue
+            task: Task = connection.recv()
+            connection.send(performer.perform(task, _Throttled(connection, task.attempt)))
+    except (EOFError, ConnectionError):
+        pass
+
+
+class _Throttled:
+    def __init__(self, connection: Connection, attempt: str) -> None:
+        self._connection, self._attempt = connection, attempt
+        self._last, self._lock = time.monotonic(), threading.Lock()
+
+    def __call__(self, share: float) -> None:
+        with self._lock:
+            if time.monotonic() - self._last >= _PROGRESS_SECONDS:
+                self._last = time.monotonic()
+                self._connection.send(Progress(self._attempt, share))
+
+
+def _end_with_parent() -> None:
+    """A killed server must leave no worker behind to race with its successor's."""
+    if (parent := multiprocessing.parent_process()) is not None:
+        parent.join()
+        os._exit(1)
