@@ -1,5 +1,9 @@
 """How much the reader takes on. Totals are projected from the first part read, so a refusal comes early."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from yieldminer_algorithms.errors import InputError
 
 MAX_FILE_BYTES = 20 * 10**9
@@ -16,6 +20,21 @@ MAX_CELLS = 500 * 10**6
 """A table held in memory. A log that is read in batches has no such limit."""
 MAX_SHEET_CELLS = 50 * 10**6
 
+_BUDGET = ContextVar("cell budget", default=float("inf"))
+
+
+class OverBudget(Exception):
+    """The table is within the reader's limits, but larger than its caller wants to hold."""
+
+
+@contextmanager
+def cell_budget(cells: int) -> Iterator[None]:
+    token = _BUDGET.set(cells)
+    try:
+        yield
+    finally:
+        _BUDGET.reset(token)
+
 
 def check(amount: float, limit: int, subject: str, unit: str, advice: str) -> None:
     if amount > limit:
@@ -30,3 +49,5 @@ def check_columns(count: int) -> None:
 
 def check_cells(count: float) -> None:
     check(count, MAX_CELLS, "The table has", "cells", "Export a shorter period or fewer columns.")
+    if count > _BUDGET.get():
+        raise OverBudget

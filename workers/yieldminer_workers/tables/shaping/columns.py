@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.shaping.names import unused
 from yieldminer_workers.tables.table import Column, Schema, Table
 
@@ -20,6 +21,7 @@ def check_size(rows: int, columns: int) -> None:
             f"{rows:,} rows by {columns:,} columns is past the limit of {MAX_CELLS // 10**6} million cells. "
             "Check that the right columns identify the units, or use fewer days."
         )
+    limits.check_cells(rows * columns)
 
 
 def together(sources: Sequence[Table], frame: pl.DataFrame, columns: Schema, *notes: str) -> Table:

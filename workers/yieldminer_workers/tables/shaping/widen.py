@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from typing import get_args
 
@@ -34,7 +35,7 @@ def widen(batches: Iterable[Table], layout: Layout, summaries: Sequence[Summary]
         adding = thread.submit(lambda: None)
         for batch in batches:
             adding.result()
-            adding = thread.submit(log.add, batch)
+            adding = thread.submit(copy_context().run, log.add, batch)
         adding.result()
     return log.table()
 

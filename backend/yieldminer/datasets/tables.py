@@ -1,0 +1,92 @@
+"""Opens datasets in the server's own process, for calls that skip the scheduler."""
+
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from yieldminer.datasets.models import Dataset
+from yieldminer.server.services import Services
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.reading import ReadOptions, limits
+from yieldminer_workers.tables.shaping.read_units import read_unit_table
+from yieldminer_workers.tables.table import Table
+
+T = TypeVar("T")
+
+MAX_CELLS = 60 * 10**6
+"""Of one table, and of all that are kept together."""
+MAX_BYTES = 10**9
+_KEPT_TABLES, _KEPT_RESULTS = 4, 4
+
+
+class TooLarge(InputError):
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(
+            f"'{dataset.name}' is too large to open here: the limit is {MAX_CELLS:,} cells and {MAX_BYTES // 10**6:,} "
+            "MB. Runs can still use it, so submit a template such as root-cause or cube, or upload a shorter period."
+        )
+
+
+@dataclass
+class _Opened:
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    cells: int = 0
+    table: Table | None = None
+    results: dict[str, Any] = field(default_factory=dict)
+
+
+_kept: OrderedDict[tuple[Path, str], _Opened] = OrderedDict()
+_keeping = threading.Lock()
+
+
+def table_of(services: Services, dataset: Dataset) -> Table:
+    """A row per unit, read with the saved options as a root-cause run reads it. Hold `services.interactive`."""
+    return worked_out(services, dataset, "table", lambda table: table)
+
+
+def worked_out(services: Services, dataset: Dataset, key: str, work: Callable[[Table], T]) -> T:
+    """What `work` makes of the table, kept with it under `key`. Callers that ask at once share one reading."""
+    place = dataset.path(services.config), json.dumps(dataset.reading, sort_keys=True)
+    with _keeping:
+        opened = _kept.setdefault(place, _Opened())
+        _kept.move_to_end(place)
+    with opened.lock:
+        try:
+            if opened.table is None:
+                opened.table = _read(place[0], dataset)
+                opened.cells = opened.table.frame.height * opened.table.frame.width
+        finally:
+            _trim()
+        result: T = opened.results.pop(key) if key in opened.results else work(opened.table)
+        opened.results = dict([*opened.results.items(), (key, result)][-_KEPT_RESULTS:])
+        return result
+
+
+def forget(path: Path) -> None:
+    with _keeping:
+        for place in [place for place in _kept if place[0] == path]:
+            del _kept[place]
+
+
+def _trim() -> None:
+    with _keeping:
+        while len(_kept) > _KEPT_TABLES or sum(opened.cells for opened in _kept.values()) > MAX_CELLS:
+            _kept.popitem(last=False)
+
+
+def _read(path: Path, dataset: Dataset) -> Table:
+    if dataset.size > MAX_BYTES:
+        raise TooLarge(dataset)
+    if not path.is_file():
+        raise InputError(f"The file of '{dataset.name}' is no longer on the server. Upload it again.")
+    try:
+        with limits.cell_budget(MAX_CELLS):
+            return read_unit_table(str(path), ReadOptions(**dataset.reading))
+    except limits.OverBudget:
+        raise TooLarge(dataset) from None
+    except InputError as error:
+        raise InputError(str(error).replace(str(path), path.name).replace(str(path.parent), "")) from None
