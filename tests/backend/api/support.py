@@ -9,7 +9,7 @@ import time
 from functools import cache
 from itertools import count
 
-import httpx
+import httpx2
 from fastapi.testclient import TestClient
 
 from yieldminer.accounts.service import add_user, create_token
@@ -65,7 +65,7 @@ class Real:
                 command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | settings
             )
         self.url, self.port = re.search(r"http://127.0.0.1:(\d+)", self.process.stdout.readline()).group(0, 1)
-        assert httpx.get(f"{self.url}/api/health", timeout=60, trust_env=False).status_code == 200
+        assert httpx2.get(f"{self.url}/api/health", timeout=60, trust_env=False).status_code == 200
         return self
 
     def kill(self):
@@ -80,7 +80,7 @@ class Real:
 
     def client(self, role):
         headers = {"Authorization": f"Bearer {token_for(self.database, role)}"}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        return httpx2.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
 
 
 def ok(response):
