@@ -1,0 +1,192 @@
+import io
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+import psutil
+import pytest
+
+from tests.backend.api.support import finished, investigate, ok, small_line, upload, wait_for
+
+READ = {"id": "read", "type": "read_table", "settings": {"source": {"input": "dataset"}}}
+OUTCOME = {"id": "outcome", "type": "outcome", "settings": {"target": "grade"}}
+
+
+def chain(*nodes):
+    edges = [{"from": before["id"], "to": after["id"]} for before, after in pairwise(nodes)]
+    return {"version": 1, "name": "test", "inputs": {"dataset": {"type": "source"}}, "nodes": nodes, "edges": edges}
+
+
+# ReliefF on every row stays in one kernel for many seconds.
+SLOW = chain(READ, OUTCOME, {"id": "slow", "type": "relieff", "settings": {"probes": None}})
+
+
+def submit(client, dataset, workflow=SLOW, **more):
+    return ok(client.post("/api/runs", json={"workflow": workflow, "inputs": {"dataset": dataset}, **more}))["id"]
+
+
+def nodes_of(run):
+    return {node["node"]: node for node in run["nodes"]}
+
+
+def wait_until_slow(client, run):
+    wait_for(lambda: nodes_of(ok(client.get(f"/api/runs/{run}")))["slow"]["state"] == "running")
+
+
+def workers():
+    return {p for p in psutil.Process().children() if p.is_running() and "spawn_main" in " ".join(p.cmdline())}
+
+
+@pytest.fixture(scope="module")
+def big(server):
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame(rng.integers(99, size=(300_000, 8))).with_columns(grade=rng.integers(2, size=300_000))
+    return upload(server.client("analyst"), frame, "big.csv")
+
+
+def test_a_run_gives_its_views_download_report_and_log(analyst):
+    dataset = upload(analyst, small_line(1).table)
+    run = investigate(analyst, dataset, bad="SCRAP")
+    url, planted = f"/api/runs/{run['id']}", small_line(1).causes[0].parameters[0]
+    assert (run["seed"], run["inputs"]["target"], run["resources"]["dataset"]["dataset"]) == (0, "grade", dataset)
+    assert len(run["resources"]["dataset"]["digest"]) == 64
+    assert nodes_of(run)["grades"]["state"] == "skipped"
+    assert {"text", "grid", "chart"} <= {part["type"] for part in ok(analyst.get(f"{url}/nodes/causes/view"))["parts"]}
+    assert "causes of scrap are established" in ok(analyst.get(f"{url}/view"))["parts"][0]["text"]
+    assert planted in " ".join(pl.read_csv(io.BytesIO(analyst.get(f"{url}/nodes/causes/download").content))["Rule"])
+    assert pl.read_parquet(io.BytesIO(analyst.get(f"{url}/nodes/read/download?format=parquet").content)).height == 2000
+    assert planted in (report := analyst.get(f"{url}/report")).text
+    assert report.headers["content-security-policy"].startswith("sandbox")
+    assert any("'lot' is taken" in line["message"] for line in ok(analyst.get(f"{url}/log?node=outcome"))["items"])
+    assert analyst.get(f"{url}/nodes/grades/view").status_code == 404
+
+
+def test_the_stream_tells_every_line_once_and_resumes(analyst):
+    run = submit(analyst, upload(analyst, small_line(2).table), chain(READ, OUTCOME))
+
+    def stream(**headers):
+        blocks = analyst.get(f"/api/runs/{run}/events", headers=headers).text.strip().split("\n\n")
+        return [(block.split()[1], json.loads(block.rpartition("data: ")[2])) for block in blocks]
+
+    events = stream()
+    lines = [data for kind, data in events if kind == "log"]
+    assert (events[-1][0], events[-1][1]["state"]) == ("run", "succeeded")
+    assert lines == ok(analyst.get(f"/api/runs/{run}/log"))["items"]
+    assert [data for kind, data in stream(**{"Last-Event-ID": str(lines[1]["id"])}) if kind == "log"] == lines[2:]
+
+
+def test_only_what_changed_runs_again(analyst):
+    dataset = upload(analyst, small_line(3).table)
+
+    def redone(k, **more):
+        workflow = chain(READ, OUTCOME, {"id": "rank", "type": "mrmr", "settings": {"k": k}})
+        run = finished(analyst, submit(analyst, dataset, workflow, **more))
+        return [node["node"] for node in run["nodes"] if not node["reused"]]
+
+    assert redone(3, until="outcome") == ["read", "outcome"]
+    assert [redone(3), redone(3), redone(4)] == [["read", "rank"], ["read"], ["read", "rank"]]
+    assert redone(4, seed=1) == ["read", "outcome", "rank"]
+
+
+@pytest.mark.parametrize(("threshold", "states"), [(10, ["succeeded"] * 2), (10**6, ["closed", "skipped"])])
+def test_a_choice_holds_also_when_it_is_reused(analyst, threshold, states):
+    gate = {"id": "gate", "type": "choice", "settings": {"threshold": threshold}}
+    for _ in range(2):
+        run = finished(analyst, submit(analyst, upload(analyst), chain(READ, gate, OUTCOME)))
+        assert (run["state"], [node["state"] for node in run["nodes"][1:]]) == ("succeeded", states)
+
+
+def test_one_idempotency_key_makes_one_run(server, analyst):
+    asked = {"workflow": chain(READ), "inputs": {"dataset": upload(analyst)}}
+
+    def send(client=analyst, **changes):
+        return client.post("/api/runs", json=asked | changes, headers={"Idempotency-Key": "once"})
+
+    with ThreadPoolExecutor(6) as pool:
+        (run,) = {ok(reply)["id"] for reply in pool.map(lambda _: send(), range(6))}
+    assert send(priority=1).status_code == 409
+    assert ok(send(server.client("analyst")))["id"] != run
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"template": "root-caus"}, "Did you mean 'root-cause'"),
+        ({"inputs": {"dataset": "/etc/hostname", "target": "grade"}}, "a path will not do"),
+        ({"inputs": {"dataset": 999_999, "target": "grade"}}, "no dataset 999999"),
+        ({"inputs": {"dataset": {"connection": "none"}, "target": "grade"}}, "no connection"),
+        ({"inputs": {"target": "grade"}}, "needs the input 'dataset'"),
+        ({"until": "cause"}, "Did you mean 'causes'"),
+        ({"workflow": 1}, "either 'template' or 'workflow'"),
+        ({"template": None, "workflow": 999_999}, "no published version"),
+        ({"template": None, "workflow": chain(READ | {"settings": {"source": "x.csv"}}), "inputs": {}}, "needs the"),
+    ],
+)
+def test_a_request_that_cannot_run_is_refused_at_once(analyst, changes, message):
+    asked = {"template": "root-cause", "inputs": {"dataset": upload(analyst), "target": "grade"}} | changes
+    reply = analyst.post("/api/runs", json=asked)
+    assert (reply.status_code, reply.json()["error"]["code"]) == (422, "invalid_input")
+    assert message in reply.json()["error"]["message"]
+
+
+def test_bad_input_fails_once_and_names_its_node(analyst):
+    asked = {"template": "root-cause", "inputs": {"dataset": upload(analyst), "target": "grade", "bad": "scarp"}}
+    run = finished(analyst, ok(analyst.post("/api/runs", json=asked))["id"])
+    assert run["state"] == "failed"
+    assert run["error"].startswith("Node 'outcome': No unit has 'scarp'")
+    assert nodes_of(run)["summary"]["state"] == "skipped"
+    assert len(ok(analyst.get(f"/api/runs/{run['id']}/log?node=outcome"))["items"]) == 2
+    assert analyst.get(f"/api/runs/{run['id']}/report").status_code == 409
+
+
+def test_cancel_ends_native_code_and_retry_goes_on_from_there(server, analyst, big):
+    run, before = submit(analyst, big), workers()
+    wait_until_slow(analyst, run)
+    assert server.client("analyst").post(f"/api/runs/{run}/cancel").status_code == 403
+    assert analyst.delete(f"/api/runs/{run}").status_code == analyst.post(f"/api/runs/{run}/retry").status_code == 409
+    ok(analyst.post(f"/api/runs/{run}/cancel"))
+    assert [node["state"] for node in finished(analyst, run)["nodes"]] == ["succeeded", "succeeded", "cancelled"]
+    assert len(before - workers()) == 1
+    again = ok(analyst.post(f"/api/runs/{run}/retry"))["id"]
+    wait_until_slow(analyst, again)
+    ok(analyst.post(f"/api/runs/{again}/cancel"))
+    assert [node["reused"] for node in finished(analyst, again)["nodes"]] == [True, True, False]
+    ok(analyst.delete(f"/api/runs/{run}"))
+    assert analyst.get(f"/api/runs/{run}").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("limit", "message"), [({"node_seconds": 0.3}, "0.3 seconds"), ({"node_memory_mb": 20}, "20 MB")]
+)
+def test_limits_end_a_node_and_free_its_worker(analyst, big, limit, message):
+    assert message in finished(analyst, submit(analyst, big, **limit))["error"]
+    assert finished(analyst, submit(analyst, upload(analyst), chain(READ)))["state"] == "succeeded"
+
+
+def test_a_node_whose_workers_keep_dying_is_given_up(analyst, big):
+    run = submit(analyst, big)
+    for attempt in (1, 2, 3):
+        log = f"/api/runs/{run}/log?node=slow"
+        wait_for(lambda: [line["message"] for line in ok(analyst.get(log))["items"]].count("Started.") == attempt)  # noqa: B023
+        for worker in wait_for(lambda: len(alive := workers()) == 2 and alive):
+            os.kill(worker.pid, 9)
+    assert "ended 3 times" in finished(analyst, run)["error"]
+
+
+def test_lists_are_filtered_and_paged(analyst):
+    dataset = upload(analyst, line="paging")
+    runs = [finished(analyst, submit(analyst, dataset, chain(READ)))["id"] for _ in range(3)]
+    first = ok(analyst.get("/api/runs", params={"line": "paging", "limit": 2}))
+    rest = ok(analyst.get("/api/runs", params={"owner": first["items"][0]["owner"], "offset": first["next_offset"]}))
+    assert ([run["id"] for run in first["items"] + rest["items"]], rest["next_offset"]) == (runs[::-1], None)
+    assert ok(analyst.get("/api/runs", params={"line": "paging", "state": "failed"}))["items"] == []
+
+
+def test_oversized_and_malformed_requests_get_the_one_error_shape(analyst):
+    headers = {"content-type": "application/json"}
+    for body, status in ((b" " * 7_000_000, 413), (b"{", 422), (b"[" * 100_000, 400)):
+        reply = analyst.post("/api/runs", content=body, headers=headers)
+        assert (reply.status_code, reply.json()["error"].keys()) == (status, {"code", "message", "details"})
