@@ -37,8 +37,9 @@ class ErrorReply(BaseModel):
     error: Problem
 
 
-def found(session: Session, model: type[R], identifier: int) -> R:
-    if (record := session.get(model, identifier)) is None:
+def found(session: Session, model: type[R], identifier: int, *, lock: bool = False) -> R:
+    """With `lock`, other writers of the row wait for this transaction on PostgreSQL, as they always do on SQLite."""
+    if (record := session.get(model, identifier, with_for_update={"of": model} if lock else None)) is None:
         raise HTTPException(404, f"There is no {model.__name__.lower()} {identifier}.")
     return record
 
