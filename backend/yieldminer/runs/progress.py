@@ -69,7 +69,7 @@ class ActiveRun:
 
     def report(self, session: Session, node: str, report: Done | Failed) -> None:
         if isinstance(report, Done):
-            session.add_all(LogLine(run_id=self.id, node=node, message=_storable(note)) for note in report.notes)
+            session.add_all(LogLine(run_id=self.id, node=node, message=storable(note)) for note in report.notes)
             self._succeed(session, node, report.key, report.closed, reused=False)
         elif report.kind == "lost" and self._losses[node] + 1 < MAX_LOSSES:
             self._losses[node] += 1
@@ -131,7 +131,7 @@ class ActiveRun:
         )
 
     def _fail(self, session: Session, node: str, message: str) -> None:
-        message = self._errors[node] = _storable(message)
+        message = self._errors[node] = storable(message)
         self._set(session, node, "failed", message, error=message, finished=now())
 
     def _again(self, session: Session, node: str, why: str) -> None:
@@ -152,6 +152,6 @@ class ActiveRun:
             session.add(LogLine(run_id=self.id, node=node, message=message))
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Messages quote users' files, and no byte in one may stop the scheduler from recording it."""
     return text[:5_000].replace("\0", " ").encode(errors="replace").decode()
