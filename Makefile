@@ -13,12 +13,17 @@ install: .venv/.installed
 	$(INSTALL) -e . --group dev
 	touch $@
 
-.venv/.spark: .venv/.installed
-	$(INSTALL) -e '.[spark]'
+.venv/.cluster: .venv/.installed
+	$(INSTALL) -e '.[postgres,spark]'
 	touch $@
 
 .venv/.peers: .venv/.installed
 	$(INSTALL) --group peers
+	touch $@
+
+.venv/.orchestrators: .venv/.installed infra/orchestrators.txt
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/orchestrators
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv/orchestrators -r infra/orchestrators.txt
 	touch $@
 
 demo: install
@@ -33,7 +38,7 @@ test: install
 e2e: install
 	$(BIN)/pytest -m e2e
 
-test-cluster: .venv/.spark
+test-cluster: .venv/.cluster
 	$(BIN)/pytest -m cluster
 
 soak: install
@@ -46,12 +51,14 @@ lint: install
 	$(BIN)/lint-imports
 
 # A forced BLAS kernel would slow down whichever side leans on BLAS most.
-bench: .venv/.peers
+bench: .venv/.peers .venv/.orchestrators
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
 
 docs: install
 	$(BIN)/python -m docs.node_reference > docs/nodes.md
 
 pins: install
-	$(BIN)/uv pip compile pyproject.toml --group dev --extra spark --group peers --universal \
+	$(BIN)/uv pip compile pyproject.toml --group dev --extra postgres --extra spark --group peers --universal \
 		--python-version 3.11 --no-header --no-annotate --quiet -o infra/requirements.txt
+	$(BIN)/uv pip compile --group orchestrators --universal \
+		--python-version 3.11 --no-header --no-annotate --quiet -o infra/orchestrators.txt

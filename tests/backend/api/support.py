@@ -20,10 +20,12 @@ from yieldminer.server.services import Services
 from yieldminer_algorithms.simulation import Plan, simulate
 
 _numbers = count(1)
+postgres = None
+"""Set by the `database_kind` fixture while the tests run on PostgreSQL."""
 
 
 def new_config(home, **settings):
-    return Config(home=home, slots=2, **settings)
+    return Config(home=home, **{"slots": 2, "database_url": postgres and postgres.url_for(home)} | settings)
 
 
 def token_for(database, role):

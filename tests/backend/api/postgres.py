@@ -1,0 +1,56 @@
+"""A PostgreSQL server of the tests' own, on loopback."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import NullPool, create_engine
+
+
+def _programs():
+    """Debian keeps them off the PATH."""
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    assert found, "these tests need PostgreSQL's initdb and pg_ctl"
+    return Path(found).resolve().parent
+
+
+class Postgres:
+    def __init__(self, address):
+        self._address, self._names = address, {}
+        self._engine = create_engine(f"{address}/postgres", isolation_level="AUTOCOMMIT", poolclass=NullPool)
+
+    def url_for(self, home):
+        """Each state folder gets an empty database, and keeps it."""
+        if home not in self._names:
+            self._names[home] = f"state_{len(self._names)}"
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql(f"CREATE DATABASE {self._names[home]}")
+        return f"{self._address}/{self._names[home]}"
+
+
+@contextmanager
+def running_postgres():
+    # PostgreSQL does not run as root, and another user cannot enter pytest's own temporary folders.
+    user = {"user": "postgres", "group": "postgres", "extra_groups": []} if os.geteuid() == 0 else {}
+    with TemporaryDirectory(prefix="yieldminer-postgres-") as folder, socket.socket() as probe:
+
+        def call(program, *arguments):
+            subprocess.run([_programs() / program, "-D", "data", *arguments], cwd=folder, check=True, **user)
+
+        Path(folder, "password").write_text(password := secrets.token_hex())
+        for path in (folder, Path(folder, "password")) if user else ():
+            shutil.chown(path, user["user"])
+        call("initdb", "-U", "tests", "--pwfile=password", "--auth=scram-sha-256", "--locale=C.UTF-8", "--no-sync")
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+        probe.close()
+        call("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F -N 300")
+        try:
+            yield Postgres(f"postgresql+psycopg://tests:{password}@127.0.0.1:{port}")
+        finally:
+            call("pg_ctl", "stop", "-m", "immediate")
