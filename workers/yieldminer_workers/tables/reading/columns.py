@@ -54,8 +54,7 @@ class Typer:
             self.log_values = log_names.named(log_names.VALUE, frame.columns)
             self.log_names = log_names.named(log_names.PARAMETER, frame.columns)
             self.log_names += log_names.named(log_names.MEASURE, frame.columns) if self.log_names else []
-        for series in frame.get_columns():
-            name = series.name
+        for name, series in zip(frame.columns, frame.get_columns(), strict=True):
             self.draft.series[name], column = self._column(name, series, forced.get(name))
             unit = column.type == "number" and (column.unit or units.get(name) or unit_in_name(name))
             self.draft.columns[name] = replace(column, unit=unit) if unit else column

@@ -82,7 +82,7 @@ class _File:
         cells = chain.from_iterable(data[:: 1 + len(data) * len(layout.names) // 4_000])
         self.marks = Marks.of(cells, self.separator, options.decimal)
         self.decimal = self.marks.decimal(".") if self.separator != "," or self.marks.decimal(".") == "." else None
-        self._choose_numbers(data[:: max(1, len(data) // 50)], options)
+        self._choose_numbers(data[:: max(1, len(data) // min(50, 3 + 2_000 // len(layout.names)))], options)
 
     def _choose_numbers(self, rows: Sequence[Row], options: ReadOptions) -> None:
         """Which columns Polars may parse as numbers at once. The others are settled later, from their text."""
@@ -178,6 +178,7 @@ class _File:
             frame = pl.read_csv(
                 source,
                 has_header=False,
+                infer_schema_length=0,
                 skip_lines=self.line - 1 if isinstance(source, Path) else 0,
                 schema={name: pl.Float64 if name in numeric else pl.String for name in names},
                 separator=separator,
