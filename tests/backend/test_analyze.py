@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import subprocess
 import sys
 
@@ -121,6 +123,9 @@ def test_the_installed_command_stays_light_and_names_a_missing_file(save):
         "app(['analyze', sys.argv[1], '--target', 'grade'], standalone_mode=False)\n"
         "print(sorted({'sklearn', 'scipy.stats', 'pandas', 'duckdb', 'sqlalchemy'} & sys.modules.keys()))"
     )
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    command = [sys.executable, "-m", "yieldminer", "analyze", save(), "--target", "grade"]
+    assert re.search("[≤≥]", subprocess.run(command, capture_output=True, env=narrow, check=True).stdout.decode())
     done = subprocess.run([sys.executable, "-c", script, save()], capture_output=True, text=True, check=True)
     assert done.stdout.startswith("2 causes of scrap are established.")
     assert done.stdout.endswith("[]\n")

@@ -1,6 +1,7 @@
 """The `yieldminer` command."""
 
 import gc
+import io
 import sys
 
 import typer
@@ -28,6 +29,9 @@ def _about() -> None:
 def main() -> None:
     # Wide tables make many small objects and few cycles, so frequent collections would only cost time.
     gc.set_threshold(100_000)
+    # Rules hold ≥ and users' own names, which a narrower encoding would refuse or mangle.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app()
     except (InputError, OSError) as error:
