@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from yieldminer.accounts.models import User
 from yieldminer.server.config import Config
@@ -32,6 +32,8 @@ class Dataset(Record):
     """The `ReadOptions` that were set."""
     roles: Mapped[dict[str, Any]] = mapped_column(default=dict)
     """Defaults for a workflow's inputs of the same names: target, bad, lot, time, product, defect, ignore, keep."""
+
+    owner: Mapped[User] = relationship(lazy="joined", innerjoin=True)
 
     def path(self, config: Config) -> Path:
         return config.uploads / self.file

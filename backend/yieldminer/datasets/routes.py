@@ -1,17 +1,34 @@
 """Uploading and exploring datasets."""
 
-from datetime import datetime
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.responses import FileResponse
+from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from yieldminer.accounts.access import Analyst
-from yieldminer.datasets.models import DEFAULT_LINE
+from yieldminer.accounts.access import Analyst, Viewer
+from yieldminer.datasets import exploring, service
+from yieldminer.datasets.models import DEFAULT_LINE, Dataset
+from yieldminer.datasets.schemas import (
+    ColumnWindow,
+    ComparisonQuery,
+    ComparisonReply,
+    CubeQuery,
+    CubeReply,
+    DatasetChange,
+    DatasetReply,
+    DatasetSummary,
+    Preview,
+    Profile,
+)
 from yieldminer.datasets.uploads import keep_upload
-from yieldminer.server.schemas import Reply
-from yieldminer.server.services import Shared
+from yieldminer.server.errors import found
+from yieldminer.server.schemas import Id, Name, Page, Paging
+from yieldminer.server.services import Reading, Shared
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.table import ColumnType, Role
 
 router = APIRouter(prefix="/datasets")
 
@@ -21,16 +38,6 @@ _FORM = {
     "required": ["file"],
     "properties": {"file": {"type": "string", "format": "binary"}, "line": _TEXT, "name": _TEXT},
 }
-
-
-class DatasetReply(Reply):
-    id: int
-    created: datetime
-    line: str
-    name: str
-    version: int
-    size: int
-    digest: str
 
 
 # The form is parsed by hand: declared fields would be read, to disk, before the caller is known.
@@ -48,3 +55,89 @@ async def upload_dataset(request: Request, user: Analyst, services: Shared) -> D
             raise InputError(f"A name or line may have {_TEXT['maxLength']} characters.")
         dataset = await run_in_threadpool(keep_upload, services, user, file.file, filename, name, line)
     return DatasetReply.model_validate(dataset)
+
+
+@router.get("")
+def list_datasets(
+    _: Viewer, session: Reading, paging: Paging, line: Name | None = None, search: Name | None = None
+) -> Page[DatasetSummary]:
+    """Every version, the newest first. `search` is a part of the name."""
+    query = select(Dataset).order_by(Dataset.id.desc())
+    query = query.filter_by(line=line) if line else query
+    query = query.where(Dataset.name.icontains(search, autoescape=True)) if search else query
+    return paging.of(session, query, DatasetSummary.model_validate)
+
+
+@router.get("/{id}")
+def get_dataset(id: Id, _: Viewer, session: Reading) -> DatasetReply:
+    return DatasetReply.model_validate(found(session, Dataset, id))
+
+
+@router.get("/{id}/versions")
+def list_dataset_versions(id: Id, _: Viewer, session: Reading, paging: Paging) -> Page[DatasetSummary]:
+    """The uploads with this one's line and name, the newest first."""
+    dataset = found(session, Dataset, id)
+    query = select(Dataset).filter_by(line=dataset.line, name=dataset.name).order_by(Dataset.version.desc())
+    return paging.of(session, query, DatasetSummary.model_validate)
+
+
+@router.patch("/{id}")
+def change_dataset(id: Id, asked: DatasetChange, user: Analyst, services: Shared) -> DatasetReply:
+    """Sets roles and reading options, for later runs and later versions. They are tried on the file first."""
+    return DatasetReply.model_validate(service.change(services, user, id, asked))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_dataset(id: Id, user: Analyst, services: Shared) -> None:
+    """Removes the file. Its runs and findings stay."""
+    service.delete(services, user, id)
+
+
+@router.get("/{id}/download", response_class=FileResponse)
+def download_dataset(id: Id, _: Viewer, services: Shared, session: Reading) -> FileResponse:
+    """The file as it was uploaded."""
+    path = found(session, Dataset, id).path(services.config)
+    if not path.is_file():
+        raise HTTPException(410, "The file is no longer on the server. Upload it again.")
+    # Never the type that its name suggests: a browser must not run an uploaded page.
+    return FileResponse(path, filename=path.name, media_type="application/octet-stream")
+
+
+@router.get("/{id}/preview")
+def preview_dataset(
+    id: Id, _: Viewer, services: Shared, session: Reading, rows: Paging, columns: Annotated[ColumnWindow, Depends()]
+) -> Preview:
+    """A window of rows and columns. A long log is shown with a row per unit."""
+    with services.interactive:
+        return exploring.preview_of(services, found(session, Dataset, id), rows, columns)
+
+
+@router.get("/{id}/profile")
+def profile_dataset(
+    id: Id,
+    _: Viewer,
+    services: Shared,
+    session: Reading,
+    paging: Paging,
+    search: Annotated[str, Query(max_length=200)] = "",
+    kind: Annotated[ColumnType | None, Query(alias="type")] = None,
+    role: Role | None = None,
+) -> Profile:
+    """A page of columns, each with its type, role, gaps and range."""
+    with services.interactive:
+        return exploring.profile_of(services, found(session, Dataset, id), paging, search, kind, role)
+
+
+@router.post("/{id}/cube")
+def query_cube(id: Id, query: CubeQuery, _: Viewer, services: Shared, session: Reading) -> CubeReply:
+    """Units, yield and measurements by any hierarchy. Changes nothing."""
+    with services.interactive:
+        return exploring.cube_of(services, found(session, Dataset, id), query)
+
+
+@router.post("/{id}/comparison")
+def query_comparison(id: Id, query: ComparisonQuery, _: Viewer, services: Shared, session: Reading) -> ComparisonReply:
+    """The parameters that differ between two groups, periods or datasets. Changes nothing."""
+    other = found(session, Dataset, query.other) if query.other else None
+    with services.interactive:
+        return exploring.comparison_of(services, found(session, Dataset, id), other, query)

@@ -16,6 +16,7 @@ from yieldminer_workers.tables.shaping.read_units import read_unit_table
 from yieldminer_workers.tables.table import Table
 
 T = TypeVar("T")
+Reader = Callable[[str, ReadOptions], Table]
 
 MAX_CELLS = 60 * 10**6
 """Of one table, and of all that are kept together."""
@@ -39,7 +40,7 @@ class _Opened:
     results: dict[str, Any] = field(default_factory=dict)
 
 
-_kept: OrderedDict[tuple[Path, str], _Opened] = OrderedDict()
+_kept: OrderedDict[tuple[Path, str, Reader], _Opened] = OrderedDict()
 _keeping = threading.Lock()
 
 
@@ -48,16 +49,18 @@ def table_of(services: Services, dataset: Dataset) -> Table:
     return worked_out(services, dataset, "table", lambda table: table)
 
 
-def worked_out(services: Services, dataset: Dataset, key: str, work: Callable[[Table], T]) -> T:
+def worked_out(
+    services: Services, dataset: Dataset, key: str, work: Callable[[Table], T], read: Reader = read_unit_table
+) -> T:
     """What `work` makes of the table, kept with it under `key`. Callers that ask at once share one reading."""
-    place = dataset.path(services.config), json.dumps(dataset.reading, sort_keys=True)
+    place = dataset.path(services.config), json.dumps(dataset.reading, sort_keys=True), read
     with _keeping:
         opened = _kept.setdefault(place, _Opened())
         _kept.move_to_end(place)
     with opened.lock:
         try:
             if opened.table is None:
-                opened.table = _read(place[0], dataset)
+                opened.table = _read(place[0], dataset, read)
                 opened.cells = opened.table.frame.height * opened.table.frame.width
         finally:
             _trim()
@@ -78,15 +81,13 @@ def _trim() -> None:
             _kept.popitem(last=False)
 
 
-def _read(path: Path, dataset: Dataset) -> Table:
+def _read(path: Path, dataset: Dataset, read: Reader) -> Table:
     if dataset.size > MAX_BYTES:
         raise TooLarge(dataset)
     if not path.is_file():
         raise InputError(f"The file of '{dataset.name}' is no longer on the server. Upload it again.")
     try:
         with limits.cell_budget(MAX_CELLS):
-            return read_unit_table(str(path), ReadOptions(**dataset.reading))
+            return read(str(path), ReadOptions(**dataset.reading))
     except limits.OverBudget:
         raise TooLarge(dataset) from None
-    except InputError as error:
-        raise InputError(str(error).replace(str(path), path.name).replace(str(path.parent), "")) from None

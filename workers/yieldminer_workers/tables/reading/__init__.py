@@ -110,7 +110,7 @@ def _pieces(location: str, options: ReadOptions, whole: bool) -> Iterator[tuple[
         except PermissionError:
             raise InputError(f"{name} may not be read. Close it in other programs, and check its rights.") from None
         except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            reason = str(error).partition("\n")[0][:100].rstrip(".")
+            reason = str(error).replace(str(file), file.name).partition("\n")[0][:100].rstrip(".")
             raise InputError(f"{name} is damaged or incomplete ({reason}). Export or copy it again.") from error
         done += size
 

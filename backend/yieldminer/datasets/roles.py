@@ -1,0 +1,51 @@
+"""What a dataset's columns are for."""
+
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from yieldminer.server.schemas import Body
+from yieldminer_workers.nodes.outcome import OutcomeSettings, outcome
+from yieldminer_workers.nodes.units import UnitTableSettings, unit_table
+from yieldminer_workers.tables.roles import assign_roles
+from yieldminer_workers.tables.table import Table, find_column
+
+Text = Annotated[str, Field(min_length=1, max_length=1_000)]
+
+
+class Roles(Body):
+    """Defaults for a workflow's inputs of the same names. Lot, time, product and defect are guessed unless `none`."""
+
+    target: Text | None = None
+    bad: list[Text] = Field([], max_length=100)
+    """The target's bad grades; for a number, high or low."""
+    lot: Text | None = None
+    time: Text | None = None
+    product: Text | None = None
+    defect: Text | None = None
+    ignore: list[Text] = Field([], max_length=100_000)
+    keep: list[Text] = Field([], max_length=100_000)
+    """Columns to keep although they look like leaks."""
+
+    @model_validator(mode="after")
+    def _bad_has_a_target(self) -> Self:
+        if self.bad and self.target is None:
+            raise ValueError("'bad' needs a 'target'")
+        return self
+
+
+def with_roles(table: Table, roles: Roles) -> Table:
+    """The table as an investigation sees it. With a target, each graded unit is there once."""
+    for name in roles.keep:
+        find_column(name, table.columns)
+    if roles.target is None:
+        named = roles.model_dump(include={"lot", "time", "product", "defect"})
+        return assign_roles(without_ignored(table, roles), named)  # type: ignore[arg-type]
+    units = unit_table(table, None, None, UnitTableSettings(target=roles.target, bad=roles.bad))
+    return outcome(units, OutcomeSettings(**roles.model_dump(exclude={"keep"})))
+
+
+def without_ignored(table: Table, roles: Roles) -> Table:
+    names = (find_column(name, table.columns) for name in roles.ignore)
+    return table.changed(None, {n: replace(table.columns[n], role="ignored", set_aside="ignored") for n in names})

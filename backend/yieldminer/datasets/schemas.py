@@ -1,0 +1,113 @@
+"""What the API takes and gives about datasets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import AliasPath, Field
+
+from yieldminer.datasets.roles import Roles
+from yieldminer.server.outputs import View
+from yieldminer.server.schemas import MAX_ID, Body, Id, Page, Reply
+from yieldminer_algorithms.comparison import Comparison
+from yieldminer_workers.nodes.comparison import CompareSettings
+from yieldminer_workers.nodes.cube import CubeSettings
+from yieldminer_workers.tables.cube.result import Cube
+from yieldminer_workers.tables.profile import ColumnProfile
+from yieldminer_workers.tables.reading import ReadOptions
+from yieldminer_workers.tables.table import ColumnType, Schema
+from yieldminer_workers.views.parts import Cell
+
+
+class DatasetSummary(Reply):
+    id: int
+    created: datetime
+    owner: str = Field(validation_alias=AliasPath("owner", "name"))
+    line: str
+    name: str
+    version: int
+    size: int
+    digest: str
+    """The file's SHA-256."""
+
+
+class DatasetReply(DatasetSummary):
+    reading: dict[str, Any]
+    roles: dict[str, Any]
+
+
+class DatasetChange(Body):
+    """Each part that is given replaces the saved one whole."""
+
+    reading: ReadOptions | None = None
+    roles: Roles | None = None
+
+
+class ColumnHead(Reply):
+    name: str
+    type: ColumnType
+    unit: str | None
+
+
+class Columns(Reply):
+    total: int
+    """Of those that match the search."""
+    items: list[ColumnHead]
+
+
+@dataclass(frozen=True)
+class ColumnWindow:
+    column_limit: Annotated[int, Query(ge=0, le=1_000)] = 100
+    column_offset: Annotated[int, Query(ge=0, le=MAX_ID)] = 0
+    search: Annotated[str, Query(max_length=200, description="A part of the columns' names.")] = ""
+
+    def of(self, schema: Schema) -> Columns:
+        names = matching(schema, self.search)
+        shown = names[self.column_offset : self.column_offset + self.column_limit]
+        heads = [ColumnHead(name=name, type=schema[name].type, unit=schema[name].unit) for name in shown]
+        return Columns(total=len(names), items=heads)
+
+
+def matching(names: Iterable[str], search: str) -> list[str]:
+    wanted = search.casefold()
+    return [name for name in names if wanted in name.casefold()] if wanted else list(names)
+
+
+class Preview(Reply):
+    total_rows: int
+    columns: Columns
+    rows: list[list[Cell]]
+    """A gap is null, and a time is ISO 8601."""
+    next_offset: int | None
+
+
+class Profile(Page[ColumnProfile]):
+    total_rows: int
+    total_columns: int
+    matching_columns: int
+    roles: dict[str, str]
+    """The column of each role that only one can have, whether saved or guessed."""
+    bad: list[str]
+    roles_problem: str | None
+    """Why the saved roles do not fit this file, such as those taken over from the last version."""
+    notes: list[str]
+
+
+class CubeQuery(CubeSettings):
+    roles: Roles | None = None
+    """In place of the saved ones. Yield needs a target."""
+
+
+class CubeReply(View):
+    cube: Cube
+
+
+class ComparisonQuery(CompareSettings):
+    other: Id | None = None
+    """A second dataset, as side B."""
+
+
+class ComparisonReply(View):
+    comparison: Comparison
