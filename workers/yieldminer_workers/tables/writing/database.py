@@ -1,13 +1,12 @@
 """Writes rows to a database table, in one transaction."""
 
-from contextlib import suppress
 from typing import Any, Literal
 
 import polars as pl
 import sqlalchemy as sql
-from sqlalchemy.exc import SQLAlchemyError
 
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.connections import engine_for, parsed_url
 
 Mode = Literal["append", "create", "replace"]
 
@@ -15,27 +14,10 @@ _CELLS_PER_INSERT = 200_000
 
 
 def write_rows(frame: pl.DataFrame, address: str, name: str, mode: Mode, schema: str | None = None) -> None:
-    url = _parsed(address)
     columns = [sql.Column(s.name, _sql_type(s.dtype), key=f"c{place}") for place, s in enumerate(frame)]
     table = sql.Table(name, sql.MetaData(), *columns, schema=schema)
-    try:
-        engine = sql.create_engine(url, poolclass=sql.NullPool)
+    with engine_for(parsed_url(address), f"Nothing was written to the table '{name}'") as engine:
         _fill(engine, table, frame, mode)
-    except ImportError as error:
-        raise InputError(f"The driver for this database is not installed: pip install {error.name}.") from None
-    except (SQLAlchemyError, OverflowError) as error:
-        reason = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
-        for secret in filter(None, [url.password, *(v for values in url.normalized_query.values() for v in values)]):
-            reason = reason.replace(secret, "***")
-        # Not chained: the driver's own error may quote the address.
-        raise InputError(f"Nothing was written to the table '{name}': {reason.rstrip('.')}.") from None
-
-
-def _parsed(address: str) -> sql.URL:
-    with suppress(SQLAlchemyError, ValueError):
-        if "@" not in ((url := sql.make_url(address)).host or ""):
-            return url
-    raise InputError("The destination is not a database URL such as sqlite:///plant.db. Write @ in a password as %40.")
 
 
 def _fill(engine: sql.Engine, table: sql.Table, frame: pl.DataFrame, mode: Mode) -> None:
