@@ -1,16 +1,41 @@
 """The workflow document: versioned JSON with named inputs, nodes and edges."""
 
+import json
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from yieldminer_algorithms.errors import InputError, nearest
 
 MAX_BYTES = 5_000_000
 MAX_NODES = 1_000
+MAX_VALUES, MAX_DEPTH = 200_000, 32
+
+
+def within_limits(document: Any) -> Any:
+    """Comes before anything that recurses over a document or reports on each of its values."""
+    level, count = [document], 0
+    for _ in range(MAX_DEPTH):
+        inside = (
+            value.values() if isinstance(value, dict) else value for value in level if type(value) in (dict, list)
+        )
+        level = [item for items in inside for item in items]
+        if (count := count + len(level)) > MAX_VALUES:
+            raise ValueError(f"it holds over {MAX_VALUES:,} values, which is the limit")
+    if level:
+        raise ValueError(f"it is nested over {MAX_DEPTH} deep, which is the limit")
+    try:
+        size = len(
+            json.dumps(document, allow_nan=False, ensure_ascii=False, separators=(",", ":"), default=str).encode()
+        )
+    except ValueError:
+        raise ValueError("it holds a number or character that JSON does not allow") from None
+    if size > MAX_BYTES:
+        raise ValueError(f"it is over {MAX_BYTES // 10**6} MB, which is the limit")
+    return document
 
 
 class _Strict(BaseModel):
@@ -47,20 +72,24 @@ class Workflow(_Strict):
     name: str
     description: str = ""
     seed: int = Field(0, ge=0)
-    inputs: dict[str, Input] = {}
+    inputs: dict[Annotated[str, Field(max_length=100)], Input] = Field({}, max_length=200)
     nodes: list[Node] = Field(min_length=1, max_length=MAX_NODES)
     edges: list[Edge] = Field([], max_length=10 * MAX_NODES)
+    layout: dict[str, JsonValue] = {}
+    """An editor's positions and notes. It has no effect on a run."""
+
+    _limited = model_validator(mode="before")(within_limits)
 
 
 def explain(error: ValidationError) -> str:
     """A validation error on one line."""
+    return "; ".join(said(detail) for detail in error.errors()[:5]) + "."
 
-    def one(detail: Any) -> str:
-        place = ".".join(map(str, detail["loc"]))
-        message = detail["msg"].removeprefix("Value error, ").rstrip(".")
-        return f"{place}: {message}" if place else str(message)
 
-    return "; ".join(one(detail) for detail in error.errors()[:5]) + "."
+def said(detail: Any) -> str:
+    place = ".".join(map(str, detail["loc"]))
+    message = detail["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{place}: {message}" if place else str(message)
 
 
 @cache

@@ -1,17 +1,23 @@
 """Checks a document against the node library and the given inputs, and makes a graph that can be run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
 
 from yieldminer_algorithms.errors import InputError, nearest
 from yieldminer_workers.tables.table import Schema, find_column
-from yieldminer_workers.workflow.document import Edge, Node, Workflow, explain
+from yieldminer_workers.workflow.document import Edge, Node, Workflow, said
 from yieldminer_workers.workflow.library import node_types
 from yieldminer_workers.workflow.node import Gate, NodeType, Resource, Settings
+
+MAX_PROBLEMS = 100
+_MOST_HINTED = 100
+"""Nodes. Finding the nearest of more names, for each of many edges, would take long."""
 
 
 class WorkflowError(InputError):
@@ -47,10 +53,15 @@ class Graph:
 
     def producers(self, source: str) -> list[str]:
         """The nodes whose results arrive from `source`: itself, or those behind it if it is a flow step."""
-        step = self.steps[source]
-        if step.type.output is not Gate:
-            return [source]
-        return list(dict.fromkeys(node for behind in step.upstream for node in self.producers(behind)))
+        return self._producers[source]
+
+    @cached_property
+    def _producers(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for node, step in self.steps.items():
+            behind = (producer for source in step.upstream for producer in found[source])
+            found[node] = list(dict.fromkeys(behind)) if step.type.output is Gate else [node]
+        return found
 
     def ends(self) -> list[str]:
         """The nodes that feed no other."""
@@ -67,129 +78,203 @@ class Graph:
         return replace(self, steps={name: step for name, step in self.steps.items() if name in needed})
 
 
+@dataclass(frozen=True)
+class Problem:
+    node: str | None
+    """None for the document as a whole."""
+    message: str
+    setting: str | None = None
+
+
+ColumnsOf = Callable[[Step], Schema | None]
+"""The columns that a reading step will give, if they can be told."""
+
+
 def build(workflow: Workflow, given: Mapping[str, Any], schemas: Mapping[str, Schema] | None = None) -> Graph:
     """`schemas` holds the columns of any sources that are known already, by node id."""
+    for problem in _input_problems(workflow, given):
+        raise InputError(problem.message)
     values = _input_values(workflow, given)
-    steps: dict[str, Step] = {}
-    _refuse([(node.id, problem) for node in workflow.nodes for problem in _add(node, workflow, values, steps)])
-    _refuse([(edge.target, problem) for edge in workflow.edges for problem in _connect(edge, steps)])
-    try:
-        order = list(TopologicalSorter({node: step.upstream for node, step in steps.items()}).static_order())
-    except CycleError as error:
-        cycle = error.args[1]
-        raise WorkflowError([(cycle[0], f"it is part of a loop: {' → '.join(cycle)}.")]) from error
-    locations = {name: str(value) for name, value in values.items() if workflow.inputs[name].is_resource}
-    graph = Graph({node: steps[node] for node in order}, locations, workflow.seed)
-    _refuse([(node, problem) for node in order for problem in _port_problems(steps[node], graph)])
-    infer_schemas(graph, schemas or {})
-    return graph
+    for name, value in values.items():
+        if value is _UNKNOWN:
+            raise InputError(f"The workflow needs the input '{name}'. {workflow.inputs[name].description}".strip())
+    checker = _Checker(workflow, values, lambda step: (schemas or {}).get(step.id))
+    if problems := list(islice(checker.problems(), MAX_PROBLEMS)):
+        raise WorkflowError([(problem.node or "", problem.message) for problem in problems])
+    return checker.graph
 
 
-def infer_schemas(graph: Graph, known: Mapping[str, Schema]) -> dict[str, Schema]:
-    """Every output schema that can be told before the run. Raises for a setting that names no such column."""
-    schemas = dict(known)
-    for step in graph.steps.values():
-        feeds = {port: [p for s in sources for p in graph.producers(s)] for port, sources in step.sources.items()}
-        nodes = [node for sources in feeds.values() for node in sources]
-        if step.settings is None or not nodes or any(node not in schemas for node in nodes):
-            continue
-        try:
-            incoming = {name: column for node in nodes for name, column in schemas[node].items()}
-            for name in step.columns:
-                find_column(name, incoming)
-            arguments = step.type.arguments({port: [schemas[n] for n in feeds[port]] for port in feeds})
-            if step.type.schema and (schema := step.type.schema(**arguments, settings=step.settings)):
-                schemas.setdefault(step.id, schema)
-        except InputError as error:
-            raise WorkflowError([(step.id, str(error))]) from error
-    return schemas
+def check(
+    workflow: Workflow, given: Mapping[str, Any], columns_of: ColumnsOf = lambda step: None
+) -> tuple[list[Problem], dict[str, Schema]]:
+    """Every problem that shows before a run, and the known output columns by node. Inputs may be left without value."""
+    checker = _Checker(workflow, _input_values(workflow, given), columns_of)
+    problems = [*islice(_input_problems(workflow, given), MAX_PROBLEMS), *islice(checker.problems(), MAX_PROBLEMS)]
+    return problems, checker.schemas
 
 
-def _refuse(problems: list[tuple[str, str]]) -> None:
-    if problems:
-        raise WorkflowError(problems)
+_UNKNOWN, _DEFAULT = object(), object()
+
+
+def _input_problems(workflow: Workflow, given: Mapping[str, Any]) -> Iterator[Problem]:
+    for name in given:
+        if name not in workflow.inputs:
+            yield Problem(None, f"The workflow has no input '{name}'. {nearest(name, workflow.inputs)}")
+    for name, declared in workflow.inputs.items():
+        if declared.is_resource and declared.default is not None:
+            yield Problem(None, f"Input '{name}' has a default, but a workflow holds no path or database address.")
 
 
 def _input_values(workflow: Workflow, given: Mapping[str, Any]) -> dict[str, Any]:
-    for name in given.keys() - workflow.inputs.keys():
-        raise InputError(f"The workflow has no input '{name}'. {nearest(name, workflow.inputs)}")
     values = {}
     for name, declared in workflow.inputs.items():
-        if declared.is_resource and declared.default is not None:
-            raise InputError(f"Input '{name}' has a default, but a workflow holds no path or database address.")
         if (value := given.get(name)) is not None or (value := declared.default) is not None:
             values[name] = [value] if declared.type == "texts" and not isinstance(value, list | tuple) else value
         elif declared.required:
-            raise InputError(f"The workflow needs the input '{name}'. {declared.description}".strip())
+            values[name] = _UNKNOWN
     return values
 
 
-def _add(node: Node, workflow: Workflow, values: Mapping[str, Any], steps: dict[str, Step]) -> Iterator[str]:
-    if node.id in steps:
-        yield "two nodes have this id."
-    elif (node_type := node_types().get(node.type)) is None:
-        yield f"there is no node type '{node.type}'. {nearest(node.type, node_types())}"
-    else:
-        step = steps[node.id] = Step(node.id, node_type)
-        try:
-            settings = _bound(node.settings, workflow, values)
-            step.settings = node_type.settings.model_validate(settings, context=step.columns)
-        except _NotGiven:
-            pass
-        except ValidationError as error:
-            yield explain(error).replace(f"instance of {Resource.__name__}", 'an input, as {"input": NAME}')
-        except InputError as error:
-            yield str(error)
+class _Checker:
+    """Makes the graph while it looks for problems. A fault is told once, and not again by the nodes after it."""
 
+    def __init__(self, workflow: Workflow, values: dict[str, Any], columns_of: ColumnsOf) -> None:
+        self._workflow, self._values, self._columns_of = workflow, values, columns_of
+        self._ids = {node.id for node in workflow.nodes}
+        self._steps: dict[str, Step] = {}
+        self._skipped: set[str] = set()
+        self._miswired: set[str] = set()
+        self.schemas: dict[str, Schema] = {}
 
-class _NotGiven(Exception):
-    """An optional file or database that a node needs was left out."""
+    def problems(self) -> Iterator[Problem]:
+        seen = set()
+        for node in self._workflow.nodes:
+            yield from [Problem(node.id, "two nodes have this id.")] if node.id in seen else self._add(node)
+            seen.add(node.id)
+        for edge in self._workflow.edges:
+            yield from (Problem(edge.target, message) for message in self._connect(edge))
+        yield from self._order()
+        for step in self.graph.steps.values():
+            wrong = list(dict.fromkeys(self._port_problems(step)))
+            yield from (Problem(step.id, message) for message in wrong)
+            if not wrong and step.id not in self._miswired:
+                try:
+                    self._infer(step)
+                except InputError as error:
+                    yield Problem(step.id, str(error))
 
-
-_DEFAULT = object()
-
-
-def _bound(value: Any, workflow: Workflow, values: Mapping[str, Any]) -> Any:
-    """Settings with the inputs' values filled in. A setting whose input was left out keeps its default."""
-    if isinstance(value, list):
-        return [item for item in (_bound(item, workflow, values) for item in value) if item is not _DEFAULT]
-    if not isinstance(value, dict):
-        return value
-    if value.keys() != {"input"}:
-        filled = {key: _bound(item, workflow, values) for key, item in value.items()}
-        return {key: item for key, item in filled.items() if item is not _DEFAULT}
-    name = str(value["input"])
-    if name not in workflow.inputs:
-        raise InputError(f"the workflow declares no input '{name}'. {nearest(name, workflow.inputs)}")
-    if not workflow.inputs[name].is_resource:
-        return values.get(name, _DEFAULT)
-    if name not in values:
-        raise _NotGiven
-    return value
-
-
-def _connect(edge: Edge, steps: dict[str, Step]) -> Iterator[str]:
-    for end in (edge.source, edge.target):
-        if end not in steps:
-            yield f"an edge names the unknown node '{end}'. {nearest(end, steps)}"
+    def _add(self, node: Node) -> Iterator[Problem]:
+        if (node_type := node_types().get(node.type)) is None:
+            yield Problem(node.id, f"there is no node type '{node.type}'. {nearest(node.type, node_types())}")
             return
-    ports = steps[edge.target].type.ports
-    if not ports:
-        yield "it takes no input."
-    elif (port := edge.port or next(iter(ports))) not in ports:
-        yield f"it has no port '{port}'. {nearest(port, ports)}"
-    else:
-        steps[edge.target].sources.setdefault(port, []).append(edge.source)
+        step = self._steps[node.id] = Step(node.id, node_type)
+        try:
+            settings = self._bound(node.settings, node.id, self._values)
+            if node.id in self._skipped:
+                # It will not run this time, but its settings must do for a time when it does.
+                settings = self._bound(node.settings, node.id, dict.fromkeys(self._workflow.inputs, _UNKNOWN))
+            valid = node_type.settings.model_validate(settings, context=step.columns)
+            self._check_resources(node.id, valid, writes=node_type.reach == "writes")
+            step.settings = None if node.id in self._skipped else valid
+        except ValidationError as error:
+            for detail in error.errors():
+                wants_input = detail.get("ctx", {}).get("class_name") == Resource.__name__
+                if detail["input"] is not _UNKNOWN or wants_input or detail["type"] == "extra_forbidden":
+                    message = said(detail).replace(f"instance of {Resource.__name__}", 'an input, as {"input": NAME}')
+                    yield Problem(node.id, f"{message}.", next(map(str, detail["loc"]), None))
+        except InputError as error:
+            yield Problem(node.id, str(error))
 
+    def _bound(self, value: Any, node: str, values: Mapping[str, Any]) -> Any:
+        """Settings with the inputs' values filled in. A setting whose input was left out keeps its default."""
+        if isinstance(value, list):
+            return [item for item in (self._bound(item, node, values) for item in value) if item is not _DEFAULT]
+        if not isinstance(value, dict):
+            return value
+        if value.keys() != {"input"}:
+            filled = {key: self._bound(item, node, values) for key, item in value.items()}
+            return {key: item for key, item in filled.items() if item is not _DEFAULT}
+        name, inputs = str(value["input"]), self._workflow.inputs
+        if name not in inputs:
+            raise InputError(f"the workflow declares no input '{name}'. {nearest(name, inputs)}")
+        if not inputs[name].is_resource:
+            return values.get(name, _DEFAULT)
+        if name not in values:
+            self._skipped.add(node)
+        return value
 
-def _port_problems(step: Step, graph: Graph) -> Iterator[str]:
-    for name, port in step.type.ports.items():
-        producers = [node for source in step.sources.get(name, []) for node in graph.producers(source)]
-        if not producers and not port.optional:
-            yield f"nothing is connected to its port '{name}'."
-        if len(producers) > 1 and not port.many:
-            yield f"its port '{name}' takes one input, but gets {len(producers)}."
-        for node in producers:
-            if not issubclass(output := graph.steps[node].type.output, port.types):
-                wanted = " or ".join(kind.__name__ for kind in port.types)
-                yield f"its port '{name}' takes a {wanted}, but '{node}' gives a {output.__name__}."
+    def _check_resources(self, node: str, settings: Settings, *, writes: bool) -> None:
+        """Otherwise a step could write over a file that was given only to be read."""
+        wanted = "destination" if writes else "source"
+        for setting, value in settings:
+            if isinstance(value, Resource):
+                declared = self._workflow.inputs.get(value.input)
+                given = value.input in self._values or node in self._skipped
+                if declared is None or declared.type != wanted or not given:
+                    raise InputError(f"{setting}: '{value.input}' must be an input of the type {wanted}.")
+
+    def _connect(self, edge: Edge) -> Iterator[str]:
+        target = self._steps.get(edge.target)
+        if strange := [end for end in (edge.source, edge.target) if end not in self._ids]:
+            hint = nearest(strange[0], sorted(self._ids)) if len(self._ids) <= _MOST_HINTED else ""
+            yield f"an edge names the unknown node '{strange[0]}'. {hint}".strip()
+        elif target and not target.type.ports:
+            yield "it takes no input."
+        elif target and (port := edge.port or next(iter(target.type.ports))) not in target.type.ports:
+            yield f"it has no port '{port}'. {nearest(port, target.type.ports)}"
+        elif target and edge.source in self._steps:
+            target.sources.setdefault(port, []).append(edge.source)
+            return
+        self._miswired.add(edge.target)
+
+    def _order(self) -> Iterator[Problem]:
+        sorter, order = TopologicalSorter({node: step.upstream for node, step in self._steps.items()}), list[str]()
+        try:
+            sorter.prepare()
+        except CycleError as error:
+            yield Problem(error.args[1][0], f"it is part of a loop: {' → '.join(error.args[1])}.")
+        while ready := sorter.get_ready():
+            order += ready
+            sorter.done(*ready)
+        inputs = self._workflow.inputs
+        locations = {name: str(value) for name, value in self._values.items() if inputs[name].is_resource}
+        self.graph = Graph({node: self._steps[node] for node in order}, locations, self._workflow.seed)
+
+    def _feeding(self, step: Step, port: str) -> list[str]:
+        return [node for source in step.sources.get(port, []) for node in self.graph.producers(source)]
+
+    def _port_problems(self, step: Step) -> Iterator[str]:
+        for name, port in step.type.ports.items():
+            producers = self._feeding(step, name)
+            if name not in step.sources and not port.optional and step.id not in self._miswired:
+                yield f"nothing is connected to its port '{name}'."
+            if len(producers) > 1 and not port.many:
+                yield f"its port '{name}' takes one input, but gets {len(producers)}."
+            for node in producers:
+                if not issubclass(output := self._steps[node].type.output, port.types):
+                    wanted = " or ".join(kind.__name__ for kind in port.types)
+                    yield f"its port '{name}' takes a {wanted}, but '{node}' gives a {output.__name__}."
+
+    def _infer(self, step: Step) -> None:
+        """Checks the columns that the step names, and notes those that it gives, as far as they can be told."""
+        ports = step.type.ports
+        feeds = {port: [node for node in self._feeding(step, port) if node not in self._skipped] for port in ports}
+        nodes = list(dict.fromkeys(node for sources in feeds.values() for node in sources))
+        if any(not feeds[name] and not port.optional for name, port in ports.items()):
+            self._skipped.add(step.id)
+        if step.id in self._skipped or any(node not in self.schemas for node in nodes):
+            return
+        if nodes and step.columns:
+            incoming = self.schemas[nodes[0]]
+            for node in nodes[1:]:
+                incoming = incoming | self.schemas[node]
+            for name in step.columns:
+                find_column(name, incoming)
+        schema = None
+        if step.settings is not None and step.type.reach == "reads":
+            schema = self._columns_of(step)
+        elif step.settings is not None and step.type.schema:
+            arguments = step.type.arguments({port: [self.schemas[node] for node in feeds[port]] for port in ports})
+            schema = step.type.schema(**arguments, settings=step.settings)
+        if schema:
+            self.schemas[step.id] = schema

@@ -34,12 +34,16 @@ def plan(graph: Graph, states: Mapping[str, State]) -> Plan:
 
 
 def _arriving(graph: Graph, sources: list[str], states: Mapping[str, State]) -> list[str]:
-    arriving = []
-    for source in sources:
-        if states[source] == "succeeded":
-            step = graph.steps[source]
-            arriving += _arriving(graph, step.upstream, states) if step.type.output is Gate else [source]
-    return list(dict.fromkeys(arriving))
+    arriving, seen, waiting = [], set(), sources[::-1]
+    while waiting:
+        source = waiting.pop()
+        if source not in seen and states[source] == "succeeded":
+            seen.add(source)
+            if (step := graph.steps[source]).type.output is Gate:
+                waiting += step.upstream[::-1]
+            else:
+                arriving.append(source)
+    return arriving
 
 
 def _can_run(step: Step, inputs: Mapping[str, list[str]], states: Mapping[str, State]) -> bool:
