@@ -35,5 +35,10 @@ class Dataset(Record):
 
     owner: Mapped[User] = relationship(lazy="joined", innerjoin=True)
 
+    def defaults(self, target: object) -> dict[str, Any]:
+        """The roles, for a run that names this target or None. Bad grades hold only for the saved target."""
+        same = target in (None, self.roles.get("target"))
+        return {name: value for name, value in self.roles.items() if same or name != "bad"}
+
     def path(self, config: Config) -> Path:
         return config.uploads / self.file

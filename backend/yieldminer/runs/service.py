@@ -55,9 +55,7 @@ def prepared(session: Session, asked: Submission) -> Run:
             resources[name], dataset = bound(session, name, inputs.pop(name), writes=declared.type == "destination")
             datasets += [dataset] if dataset else []
     line = asked.line or (datasets[0].line if datasets else DEFAULT_LINE)
-    saved = dict(datasets[0].roles) if datasets else {}
-    if inputs.get("target", saved.get("target")) != saved.get("target"):
-        saved.pop("bad", None)
+    saved = datasets[0].defaults(inputs.get("target")) if datasets else {}
     if "knowledge" in workflow.inputs:
         saved["knowledge"] = frozen(session, line)
     usable = {name for name, declared in workflow.inputs.items() if not declared.is_resource}
