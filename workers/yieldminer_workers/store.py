@@ -24,7 +24,9 @@ FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class _StoredTable:
+class StoredTable:
+    """Load a table as this to learn its columns without reading its rows."""
+
     frame: str
     """The digest of an Arrow file. Tables that differ only in their roles share it."""
     columns: Schema
@@ -59,8 +61,16 @@ class ArtifactStore:
 
     def claim(self, key: str) -> bool:
         """Whether an artifact exists. If so it counts as new, so that cleaning leaves it to the run that wants it."""
+        return self._touch(f"{key}.json")
+
+    def frame_of(self, key: str) -> str | None:
+        """The digest of the Arrow file that an artifact needs, if it is a table."""
+        document = json.loads((self.folder / f"{key}.json").read_bytes())
+        return document["value"]["frame"] if document["type"] == StoredTable.__name__ else None
+
+    def _touch(self, name: str) -> bool:
         try:
-            os.utime(self.folder / f"{key}.json")
+            os.utime(self.folder / name)
         except FileNotFoundError:
             return False
         return True
@@ -68,7 +78,7 @@ class ArtifactStore:
     def save(self, result: object, key: str | None = None) -> str:
         """Publish a result under `key`, or else under the digest of its content."""
         if isinstance(result, Table):
-            result = _StoredTable(self._save_frame(result.frame), result.columns, result.notes, result.bad)
+            result = StoredTable(self._save_frame(result.frame), result.columns, result.notes, result.bad)
         value = _adapter(type(result)).dump_python(result, mode="json")
         content = json.dumps({"format": FORMAT_VERSION, "type": type(result).__name__, "value": value}).encode()
         return self._publish(lambda file: file.write(content), ".json", key)
@@ -79,7 +89,7 @@ class ArtifactStore:
             raise InputError(f"Artifact {key[:12]} was stored by a newer Yieldminer. Upgrade to open it.")
         if kind is not Table:
             return cast(T, _adapter(kind).validate_python(document["value"]))
-        stored = _adapter(_StoredTable).validate_python(document["value"])
+        stored = _adapter(StoredTable).validate_python(document["value"])
         frame = self._frames.get(stored.frame)
         if frame is None:
             frame = self._frames[stored.frame] = pl.read_ipc(self.folder / f"{stored.frame}.arrow")
@@ -87,7 +97,7 @@ class ArtifactStore:
 
     def _save_frame(self, frame: pl.DataFrame) -> str:
         digest = next((digest for digest, known in self._frames.items() if known is frame), None)
-        if digest is None or not (self.folder / f"{digest}.arrow").exists():
+        if digest is None or not self._touch(f"{digest}.arrow"):
             digest = self._publish(frame.rechunk().write_ipc, ".arrow", None)
             self._frames[digest] = frame
         return digest

@@ -3,21 +3,40 @@
 from collections.abc import Callable
 from typing import Annotated, get_args
 
-from fastapi import Depends, HTTPException
+from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy import select
 
-from yieldminer.accounts.models import Role, Token, User
-from yieldminer.accounts.service import digest_of
+from yieldminer.accounts.models import Role, User
+from yieldminer.accounts.service import valid_token
 from yieldminer.server.services import Shared
+
+COOKIE = "yieldminer_session"
 
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
+def check_origin(request: Request) -> None:
+    """Refuses a change that another site's page asks for. SameSite alone would trust other ports and subdomains."""
+    if request.method in ("GET", "HEAD"):
+        return
+    # Browsers send the first header only to https and loopback; other programs send neither.
+    if site := request.headers.get("sec-fetch-site"):
+        is_ours = site == "same-origin"
+    else:
+        origin = request.headers.get("origin")
+        is_ours = origin is None or origin.partition("://")[2] == request.headers.get("host")
+    if not is_ours:
+        raise HTTPException(403, "This request comes from another site's page.")
+
+
 def _at_least(role: Role) -> Callable[..., User]:
-    def signed_in(services: Shared, bearer: _Bearer) -> User:
+    def signed_in(request: Request, services: Shared, bearer: _Bearer) -> User:
         with services.database.reading() as session:
-            token = bearer and session.scalar(select(Token).filter_by(digest=digest_of(bearer.credentials)))
+            if bearer:
+                token = valid_token(session, "api", bearer.credentials)
+            else:
+                check_origin(request)
+                token = valid_token(session, "session", request.cookies.get(COOKIE, ""))
         if not token:
             raise HTTPException(401, "Sign in, or send a valid token.", {"WWW-Authenticate": "Bearer"})
         if get_args(Role).index(token.user.role) < get_args(Role).index(role):

@@ -11,6 +11,7 @@ from yieldminer.cli.inspect import inspect
 from yieldminer.cli.run import run
 from yieldminer.cli.serve import serve
 from yieldminer.cli.simulate import simulate
+from yieldminer.cli.state import backup, restore, tokens, users
 from yieldminer_algorithms.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -19,6 +20,10 @@ app.command()(inspect)
 app.command()(simulate)
 app.command()(run)
 app.command()(serve)
+app.command()(backup)
+app.command()(restore)
+app.add_typer(users, name="user")
+app.add_typer(tokens, name="token")
 
 
 @app.callback()

@@ -1,11 +1,38 @@
 """The `serve` command."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from yieldminer_algorithms.errors import InputError
+
+if TYPE_CHECKING:
+    from yieldminer.server.config import Config
+
 Home = Annotated[Path | None, typer.Option(metavar="DIR", help="The state folder. By default ~/.yieldminer.")]
+
+
+@contextmanager
+def opened_state(**options: object) -> Iterator["Config"]:
+    """The server's settings. A wrong one, or a database that does not answer, ends the command with one line."""
+    from pydantic import ValidationError
+    from sqlalchemy.exc import ArgumentError, OperationalError
+
+    from yieldminer.server.config import config_of
+    from yieldminer_workers.workflow.document import explain
+
+    try:
+        config = config_of(**options)
+    except ValidationError as error:
+        raise InputError(f"A YIELDMINER_ variable is wrong: {explain(error)}") from None
+    try:
+        yield config
+    except (ArgumentError, OperationalError) as error:
+        reason = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise InputError(f"The server's database cannot be used: {reason}") from None
 
 
 def serve(
@@ -14,7 +41,7 @@ def serve(
     host: Annotated[str | None, typer.Option(help="By default 127.0.0.1, which only this machine can reach.")] = None,
 ) -> None:
     """Start the server, its scheduler and its workers."""
-    from yieldminer.server.config import config_of
     from yieldminer.server.serving import run_server
 
-    run_server(config_of(home=home, port=port, host=host))
+    with opened_state(home=home, port=port, host=host) as config:
+        run_server(config)

@@ -1,1 +1,19 @@
-"""Tables."""
+"""A folder or database that workflows may reach."""
+
+from typing import Literal
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from yieldminer.server.database import Record
+
+Kind = Literal["folder", "database"]
+
+
+class Connection(Record):
+    __tablename__ = "connections"
+
+    name: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[str]
+    location: Mapped[str]
+    """A path, or a URL with its password: never for a reply or a log."""
+    writable: Mapped[bool] = mapped_column(default=False)

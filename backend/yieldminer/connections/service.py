@@ -1,16 +1,93 @@
-"""Turns a connection's name into a location."""
+"""Turns a connection's name into a location, which never lies in the server's own state."""
 
+import os
+from os.path import realpath
+from pathlib import Path
+
+from pydantic import Field
+from sqlalchemy import URL, make_url, select
 from sqlalchemy.orm import Session
 
+from yieldminer.connections.models import Connection
+from yieldminer.server.config import Config
 from yieldminer.server.schemas import Body, Name
-from yieldminer_algorithms.errors import InputError
+from yieldminer_algorithms.errors import InputError, listing, nearest
+from yieldminer_workers.tables.connections import parsed_url
+from yieldminer_workers.tables.reading.fence import check_inside, fenced
+
+# Others, such as DuckDB, let a query read any file.
+_DATABASES = ("postgresql", "mysql", "mariadb", "mssql", "oracle", "sqlite")
+_THIS_MACHINE = (None, "localhost", "127.0.0.1", "::1")
+_OWN_STATE = "A connection may not reach the server's own folder or database. Choose another place."
 
 
 class Reference(Body):
     connection: Name
-    path: str = ""
+    path: str = Field("", max_length=1_000)
     """A file, folder or pattern inside a folder connection."""
 
 
 def locate(session: Session, reference: Reference, *, writes: bool) -> str:
-    raise InputError(f"There is no connection '{reference.connection}'.")
+    name, path = reference.connection, reference.path
+    if (connection := session.scalar(select(Connection).filter_by(name=name))) is None:
+        hint = nearest(name, session.scalars(select(Connection.name)).all())
+        raise InputError(f"There is no connection '{name}'. {hint}".strip())
+    if writes and not connection.writable:
+        raise InputError(f"The connection '{name}' is read-only. An admin can make it writable.")
+    # Checked at each use, since links may have changed and a restore may have moved the home.
+    place = checked(session.info["config"], connection.kind, connection.location)
+    if connection.kind == "database":
+        if path:
+            raise InputError(f"The connection '{name}' is a database, so it takes no path.")
+        return place
+    if "\0" in path or Path(path).anchor or ".." in Path(path).parts:
+        raise InputError(f"The path must lie inside the connection '{name}', with no '..' and no leading '/'.")
+    check_inside(place, target := Path(place, path))
+    if not writes:
+        return fenced(place, path)
+    if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises for a name that is too long.)
+        raise InputError(f"Give the path of a file to write inside the connection '{name}'.")
+    return realpath(target)
+
+
+def checked(config: Config, kind: str, location: str) -> str:
+    """The location as a worker gets it. No message quotes it, as it may hold a password whatever its kind."""
+    if not location.isprintable():
+        raise InputError("The location holds a character that cannot be printed.")
+    if kind == "folder":
+        if not Path(location).is_absolute() or not os.path.isdir(location):  # noqa: PTH112
+            raise InputError("The connection's folder is not there. Give the full path of a folder on the server.")
+        return _apart_from_state(config, location)
+    url, own = parsed_url(location), make_url(config.url)
+    if url.get_backend_name() not in _DATABASES:
+        raise InputError(f"A database URL starts with one of {listing(_DATABASES, len(_DATABASES))}.")
+    if url.get_backend_name() == "sqlite":
+        if url.query or not Path(url.database or "").is_absolute():
+            raise InputError("Give an SQLite file by its full path and with no options: sqlite:////data/plant.db.")
+        _apart_from_state(config, url.database or "")
+    elif location.count("@") > 1:
+        raise InputError("Write @ in a user's name or a password as %40.")
+    elif _identity(url) == _identity(own):
+        raise InputError(_OWN_STATE)
+    return location
+
+
+def without_secrets(connection: Connection) -> str:
+    if connection.kind == "folder":
+        return connection.location
+    url = make_url(connection.location)
+    return URL.create(url.drivername, host=url.host, port=url.port, database=url.database).render_as_string()
+
+
+def _apart_from_state(config: Config, location: str) -> str:
+    place, own = Path(realpath(location)), make_url(config.url)
+    state = [config.home, config.uploads, config.artifacts]
+    if own.get_backend_name() == "sqlite":
+        state.append(Path(own.database or ""))
+    if any(place.is_relative_to(part) or part.is_relative_to(place) for part in map(Path.resolve, state)):
+        raise InputError(_OWN_STATE)
+    return str(place)
+
+
+def _identity(url: URL) -> tuple[object, ...]:
+    return url.get_backend_name(), url.host in _THIS_MACHINE or url.host, url.port or 5432, url.database

@@ -11,7 +11,9 @@ from yieldminer.runs.scheduler import Scheduler
 from yieldminer.server import operations
 from yieldminer.server.database import FEATURES
 from yieldminer.server.errors import ErrorReply, answer_errors
+from yieldminer.server.headers import SafeHeaders
 from yieldminer.server.limits import BodyLimit
+from yieldminer.server.pages import add_pages
 from yieldminer.server.services import Services
 from yieldminer_workers.execution.pool import ProcessPool
 
@@ -34,7 +36,9 @@ def create_app(services: Services) -> FastAPI:
     )
     app.state.services = services
     app.add_middleware(BodyLimit, upload_bytes=services.config.upload_mb * 10**6)
+    app.add_middleware(SafeHeaders)
     answer_errors(app)
+    add_pages(app)
     app.include_router(operations.router, prefix="/api")
     for feature in FEATURES:
         app.include_router(import_module(f"yieldminer.{feature}.routes").router, prefix="/api", tags=[feature])

@@ -34,6 +34,14 @@ class Config(BaseSettings):
     def uploads(self) -> Path:
         return self.home / "uploads"
 
+    @property
+    def last_address(self) -> Path:
+        """Where the server last listened, for the links that commands print."""
+        return self.home / "address"
+
+    def address(self, port: int) -> str:
+        return f"http://[{self.host}]:{port}" if ":" in self.host else f"http://{self.host}:{port}"
+
 
 def config_of(**given: object) -> Config:
     """Command-line options overrule the environment; those that are None were not given."""

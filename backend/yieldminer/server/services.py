@@ -9,6 +9,7 @@ from fastapi import Depends, Request
 from sqlalchemy import event
 from sqlalchemy.orm import Session
 
+from yieldminer.accounts.throttle import Throttle
 from yieldminer.server.config import Config
 from yieldminer.server.database import Database
 from yieldminer_workers.store import ArtifactStore
@@ -24,6 +25,7 @@ class Services:
     is_scheduling: Callable[[], bool] = lambda: False
     interactive: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(2))
     """Held while a request reads or computes on a table, which skips the scheduler."""
+    throttle: Throttle = field(default_factory=Throttle)
 
     @classmethod
     def of(cls, config: Config) -> "Services":

@@ -1,17 +1,49 @@
 """Starts the server."""
 
+import logging
 import socket
 
 import uvicorn
+from pythonjsonlogger.json import JsonFormatter
 
+from yieldminer.accounts.passwords import first_admin_link
 from yieldminer.server.app import create_app
 from yieldminer.server.config import Config
+from yieldminer.server.exclusive import sole_use
 from yieldminer.server.services import Services
+
+log = logging.getLogger(__name__)
 
 
 def run_server(config: Config) -> None:
-    services = Services.of(config)
-    listener = socket.create_server((config.host, config.port))
-    print(f"Yieldminer is at http://{config.host}:{listener.getsockname()[1]}", flush=True)
-    options = uvicorn.Config(create_app(services), log_level="warning", timeout_graceful_shutdown=3)
-    uvicorn.Server(options).run([listener])
+    _log_as_json()
+    with sole_use(config), _listen(config) as listener:
+        services, address = Services.of(config), config.address(listener.getsockname()[1])
+        config.last_address.write_text(address)
+        lines = [f"Yieldminer is at {address}"]
+        with services.database.writing() as session:
+            if first := first_admin_link(session, address):
+                lines.append(f"Set the password of the admin '{first[0].name}' with this one-time link: {first[1]}")
+        print("\n".join(lines), flush=True)
+        log.info("server started", extra={"address": address, "slots": config.slots})
+        options = uvicorn.Config(
+            create_app(services), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=3
+        )
+        uvicorn.Server(options).run([listener])
+
+
+def _listen(config: Config) -> socket.socket:
+    family = socket.AF_INET6 if ":" in config.host else socket.AF_INET
+    listener = socket.create_server((config.host, config.port), family=family)
+    # asyncio sets this only on sockets of its own making. Without it a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _log_as_json() -> None:
+    names = {"levelname": "level", "name": "logger"}
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter([*names, "message"], rename_fields=names, timestamp="time"))
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.getLogger("yieldminer").setLevel(logging.INFO)
+    logging.captureWarnings(True)

@@ -34,7 +34,10 @@ class WriteFileSettings(Settings):
 @node("Write file", "Output", view=_show_written, reach="writes")
 def write_file(result: object, settings: WriteFileSettings, context: Context) -> Written:
     """Saves a table, or a result's main table, as a file: all of it or nothing. No cell becomes a formula."""
-    frame, path = as_frame(result), Path(context.locate(settings.destination))
+    if "://" in (destination := context.locate(settings.destination)):
+        # Not quoted, as it may hold a password.
+        raise InputError("The destination is a database. Give a file, or use the step 'Write to database'.")
+    frame, path = as_frame(result), Path(destination)
     for name, location in context.locations.items():
         if name != settings.destination.input and realpath(location) == realpath(path):
             raise InputError(f"'{path.name}' is also the workflow's '{name}'. Write to another file.")

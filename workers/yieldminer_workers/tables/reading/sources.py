@@ -14,6 +14,7 @@ from typing import IO, Any
 
 from yieldminer_algorithms.errors import InputError, listing, nearest
 from yieldminer_workers.tables.reading import limits
+from yieldminer_workers.tables.reading.fence import check_inside, unfenced
 
 _TABLES = re.compile(r"\.(?:csv|tsv|tab|txt|dat|data|log|parquet|pq|jsonl?|ndjson|xls[xmb]?|ods|gz|bz2|xz|zip)$", re.I)
 _PROSE = re.compile(r"readme|licen[cs]e", re.I)
@@ -78,14 +79,18 @@ def check_whole(size: float) -> None:
 
 def find_files(location: str, notes: list[str]) -> list[Path]:
     path = Path(location).expanduser()
+    folder, location = unfenced(location)
+    check_inside(folder, path)
     if path.is_dir():
         found = (file for file in path.rglob("*") if not _is_hidden(file.relative_to(path)))
     elif path.exists():
         return [path]
     else:
-        found = (Path(name) for name in glob.iglob(str(path), recursive=True))  # noqa: PTH207
+        pattern = path if folder is None else Path(glob.escape(folder), location)
+        found = (Path(name) for name in glob.iglob(str(pattern), recursive=True))  # noqa: PTH207
     files = []
     for file in found:
+        check_inside(folder, file)
         if file.is_file() and not _is_hidden(PurePath(file.name)):
             files.append(file)
             _check_count(len(files))

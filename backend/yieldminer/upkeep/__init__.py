@@ -1,0 +1,1 @@
+"""Backing up, restoring and cleaning the server's state."""

@@ -1,0 +1,107 @@
+"""A backup is a zip of a home folder with an SQLite database, whichever database the server uses."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile, ZipFile
+
+from sqlalchemy import NullPool, create_engine, inspect, make_url, select
+
+from yieldminer.accounts.models import User
+from yieldminer.datasets.models import Dataset
+from yieldminer.server.config import Config
+from yieldminer.server.database import Database
+from yieldminer.server.exclusive import sole_use
+from yieldminer.upkeep.cleaning import files_lock
+from yieldminer.upkeep.copying import copy_rows
+from yieldminer_algorithms.errors import InputError
+
+_DATABASE = "state.db"
+
+
+def back_up(config: Config, file: Path) -> list[str]:
+    """Returns the uploads that datasets name but that are lost from the disk."""
+    if file.exists():
+        raise InputError(f"'{file}' exists already. Choose another name.")
+    if not config.home.is_dir() or not _has_users(config):
+        raise InputError(f"There is nothing to back up in {config.home}. Name the server's folder with --home.")
+    with files_lock(config), TemporaryDirectory(".part", ".", file.parent) as work, _opened(config) as live:
+        (draft := Path(work, "backup")).touch(0o600)
+        with draft.open("wb") as out:
+            with ZipFile(out, "w", strict_timestamps=False) as archive:
+                lost = _add_database_and_uploads(archive, config, live, Path(work))
+                _add_artifacts(archive, config)
+            out.flush()
+            os.fsync(out.fileno())
+        draft.rename(file)
+    return sorted(lost)
+
+
+def restore(config: Config, file: Path) -> None:
+    folders = config.uploads, config.artifacts
+    with sole_use(config), TemporaryDirectory(".part", ".", config.home) as work:
+        if _has_users(config) or any(any(folder.glob("*")) for folder in folders):
+            raise InputError(f"{config.home} or its database is in use already. Restore into a new, empty one.")
+        try:
+            with ZipFile(file) as archive:
+                archive.getinfo(_DATABASE)
+                archive.extractall(work)
+        except (BadZipFile, KeyError, EOFError):
+            raise InputError(f"'{file}' is damaged, or is not a Yieldminer backup.") from None
+        # Opening the copy migrates it, if an earlier release made it.
+        with _opened(_on_sqlite(Path(work))) as saved, _opened(config) as new, new.writing() as session:
+            copy_rows(saved, session.connection())
+            for folder in folders:
+                if (unpacked := Path(work, folder.name)).exists():
+                    unpacked.replace(folder)
+
+
+def _add_database_and_uploads(archive: ZipFile, config: Config, live: Database, work: Path) -> set[str]:
+    """Rows first: the files that they name exist by then, and never change. Only deleting a dataset can interfere."""
+    added, lost = set[str](), set[str]()
+    while True:
+        with TemporaryDirectory(dir=work) as folder:
+            with _opened(_on_sqlite(Path(folder))) as copy, copy.writing() as session:
+                copy_rows(live, session.connection())
+                named = set(session.scalars(select(Dataset.file)))
+            for name in named - added:
+                with suppress(FileNotFoundError):
+                    archive.write(config.uploads / name, f"{config.uploads.name}/{name}")
+                    added.add(name)
+            # A file missing for the first time may belong to a dataset deleted just now, so look again.
+            if named - added <= lost:
+                archive.write(Path(folder, _DATABASE), _DATABASE)
+                return named - added
+            lost = named - added
+
+
+def _add_artifacts(archive: ZipFile, config: Config) -> None:
+    # A table's frame is published before its JSON, so listing frames last finds them all.
+    for pattern in ("*.json", "*.arrow"):
+        for file in list(config.artifacts.glob(pattern)):
+            archive.write(file, f"{config.artifacts.name}/{file.name}")
+
+
+def _has_users(config: Config) -> bool:
+    """Everything in a database is some user's doing. This look neither creates nor migrates one."""
+    url = make_url(config.url)
+    if url.get_backend_name() == "sqlite" and not Path(url.database or "").exists():
+        return False
+    with create_engine(url, poolclass=NullPool).connect() as connection:
+        return inspect(connection).has_table(User.__tablename__) and bool(connection.scalar(select(User.id).limit(1)))
+
+
+def _on_sqlite(home: Path) -> Config:
+    return Config(home=home, database_url=None)
+
+
+@contextmanager
+def _opened(config: Config) -> Iterator[Database]:
+    database = Database(config)
+    try:
+        yield database
+    finally:
+        # Closing the last connection moves SQLite's log into its main file.
+        database.engine.dispose()

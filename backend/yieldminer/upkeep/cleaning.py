@@ -1,0 +1,69 @@
+"""Removes the artifacts and uploads that nothing needs."""
+
+import shutil
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+from sqlalchemy import or_, select
+
+from yieldminer.datasets.models import Dataset
+from yieldminer.knowledge.retention import kept_artifacts
+from yieldminer.runs.models import ACTIVE, NodeRun, Run
+from yieldminer.server.config import Config
+from yieldminer.server.database import now
+from yieldminer.server.schemas import Reply
+from yieldminer.server.services import Services
+
+GRACE_SECONDS = 3_600
+"""A file is on disk before a row names it, so a new one may be needed though nothing says so yet."""
+
+
+class Cleaned(Reply):
+    files: int
+    bytes: int
+
+
+def files_lock(config: Config) -> BaseFileLock:
+    """Held while cleaning or backing up."""
+    return FileLock(config.home / "files.lock")
+
+
+def clean(services: Services, days: int) -> Cleaned:
+    old, folder = time.time() - GRACE_SECONDS, services.store.folder
+    with services.database.reading() as session:
+        recent = or_(Run.state.in_(ACTIVE), Run.finished > now() - timedelta(days))
+        keys = {*session.scalars(select(NodeRun.key).join(Run).where(recent)), *kept_artifacts(session)}
+        uploads = {Path(file).parts[0] for file in session.scalars(select(Dataset.file))}
+    sizes = _remove(folder.glob("*.part"), old)
+    sizes += _remove((file for file in folder.glob("*.json") if file.stem not in keys), old)
+    frames = {services.store.frame_of(file.stem) for file in folder.glob("*.json")}
+    sizes += _remove((file for file in folder.glob("*.arrow") if file.stem not in frames), old)
+    for upload in services.config.uploads.glob("*/"):
+        # Its dataset may be being deleted.
+        with suppress(FileNotFoundError):
+            if upload.name not in uploads:
+                files = [file.stat() for file in upload.iterdir()]
+                if all(status.st_mtime < old for status in [upload.stat(), *files]):
+                    shutil.rmtree(upload)
+                    sizes += [status.st_size for status in files]
+    return Cleaned(files=len(sizes), bytes=sum(sizes))
+
+
+def _remove(files: Iterable[Path], old: float) -> list[int]:
+    sizes = []
+    for file in list(files):
+        with suppress(FileNotFoundError):
+            if file.stat().st_mtime >= old:
+                continue
+            # A run may claim it at any moment. Once it is aside no claim succeeds, so the second look is final.
+            aside = file.rename(f"{file}.part")
+            if (status := aside.stat()).st_mtime >= old:
+                aside.replace(file)
+            else:
+                aside.unlink()
+                sizes.append(status.st_size)
+    return sizes
