@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from pydantic import BaseModel
+from pydantic_core import PydanticSerializationError
 from sqlalchemy.exc import DataError, IntegrityError, StatementError
 from sqlalchemy.orm import Session
 from starlette.exceptions import HTTPException
@@ -67,7 +68,10 @@ def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, IntegrityError):
         return reply(409, "This conflicts with something that is stored, or was changed meanwhile.")
     cause = error.orig if isinstance(error, StatementError) else error
-    if isinstance(error, DataError | UnicodeEncodeError) or (cause is not error and isinstance(cause, ValueError)):
+    # Pydantic passes an encoding error on as text only.
+    is_unencodable = isinstance(error, PydanticSerializationError) and "UnicodeEncodeError" in str(error)
+    is_unstorable = isinstance(error, DataError) or (cause is not error and isinstance(cause, ValueError))
+    if is_unencodable or is_unstorable or isinstance(error, UnicodeEncodeError):
         return reply(422, "The request holds a character or number that cannot be stored.")
     if getattr(cause, "errno", None) == errno.ENOSPC or "disk is full" in str(cause):
         return reply(507, "The server's disk is full.")
@@ -77,5 +81,5 @@ def _answer(request: Request, error: Exception) -> Response:
 
 def answer_errors(app: FastAPI) -> None:
     kinds = HTTPException, RequestValidationError, InputError, StatementError, UnicodeEncodeError, OSError, Exception
-    for kind in kinds:
+    for kind in (PydanticSerializationError, *kinds):
         app.add_exception_handler(kind, _answer)

@@ -1,5 +1,6 @@
 """Schedules, with the clock in the test's hands: no scheduler runs unless a test starts one."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
@@ -198,6 +199,17 @@ def test_a_schedule_that_cannot_work_is_refused_at_once(plant):
             assert (reply.status_code, message in reply.json()["error"]["message"]) == (422, True), reply.text
     (stored,) = ok(plant.client.get("/api/schedules"))["items"]
     assert {name: stored[name] for name in HOURLY} == HOURLY
+
+
+def test_half_a_character_is_refused_in_a_schedule_and_in_a_run(plant):
+    def with_text(dataset):
+        workflow = READ | {"inputs": READ["inputs"] | {"note": {}}}
+        return {"workflow": workflow, "inputs": {"dataset": dataset, "note": "\ud800"}}
+
+    schedule = HOURLY | {"submission": with_text({"newest": "line.csv"})}
+    for url, body in (("/api/schedules", schedule), ("/api/runs", with_text(plant.dataset))):
+        reply = plant.client.post(url, content=json.dumps(body), headers={"content-type": "application/json"})
+        assert (reply.status_code, "cannot be stored" in reply.text) == (422, True)
 
 
 def test_only_the_owner_or_an_admin_changes_or_deletes_and_runs_stay(plant):
