@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ForeignKey, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from yieldminer.accounts.models import User
 from yieldminer.server.database import NO_REUSED_IDS, Record, now
@@ -20,6 +20,10 @@ class Workflow(Record):
     revision: Mapped[int] = mapped_column(default=1)
     """Counts saves, so that an edit of an older draft is noticed."""
     updated: Mapped[datetime] = mapped_column(default=now, onupdate=now)
+    version: Mapped[int | None]
+    """The newest that is published."""
+
+    owner: Mapped[User] = relationship(lazy="joined", innerjoin=True)
 
 
 class Version(Record):
@@ -32,3 +36,5 @@ class Version(Record):
     author_id: Mapped[int] = mapped_column(ForeignKey(User.id))
     number: Mapped[int]
     document: Mapped[dict[str, Any]]
+
+    author: Mapped[User] = relationship(lazy="joined", innerjoin=True)

@@ -24,7 +24,7 @@ class WorkflowError(InputError):
     """Everything that is wrong with a workflow, as (node id, problem) pairs."""
 
     def __init__(self, problems: list[tuple[str, str]]) -> None:
-        super().__init__(" ".join(f"Node '{node}': {problem}" for node, problem in problems))
+        super().__init__(" ".join(f"Node '{node}': {problem}" if node else problem for node, problem in problems))
         self.problems = problems
 
 

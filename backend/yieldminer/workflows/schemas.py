@@ -1,0 +1,63 @@
+"""What the API takes and gives about workflows."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AliasPath, BeforeValidator, Field
+
+from yieldminer.datasets.schemas import Columns
+from yieldminer.server.schemas import Body, Id, Reply
+from yieldminer_workers.workflow.document import within_limits
+from yieldminer_workers.workflow.graph import Problem
+
+Document = Annotated[dict[str, Any], BeforeValidator(within_limits)]
+
+
+class NewDraft(Body):
+    draft: Document
+    """A workflow document, which may be unfinished. Its `name` is the workflow's."""
+
+
+class Revision(Body):
+    revision: Id
+    """The one that was last read or saved. If the draft has changed since, the answer is 409."""
+
+
+class DraftChange(NewDraft, Revision):
+    pass
+
+
+class WorkflowSummary(Reply):
+    id: int
+    name: str
+    owner: str = Field(validation_alias=AliasPath("owner", "name"))
+    revision: int
+    version: int | None
+    """The newest that is published."""
+    created: datetime
+    updated: datetime
+
+
+class WorkflowReply(WorkflowSummary):
+    draft: dict[str, Any]
+
+
+class VersionSummary(Reply):
+    number: int
+    author: str = Field(validation_alias=AliasPath("author", "name"))
+    created: datetime
+
+
+class VersionReply(VersionSummary):
+    document: dict[str, Any]
+
+
+class Trial(NewDraft):
+    inputs: Document = {}
+    """As for a run, but any may be left out. Datasets among them let columns be checked."""
+
+
+class Validation(Reply):
+    problems: list[Problem]
+    outputs: dict[str, Columns]
+    """By node, where they can be told before a run."""
