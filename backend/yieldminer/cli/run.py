@@ -19,8 +19,15 @@ def run(
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write the results as one HTML file.")] = None,
     store: Annotated[Path | None, typer.Option(help="Keep results in this folder, and reuse unchanged steps.")] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="Run on this server, with the token in YIELDMINER_TOKEN.")
+    ] = None,
+    line: Annotated[str | None, typer.Option(help="On a server: the production line of the data and findings.")] = None,
 ) -> None:
-    """Run a workflow and show the results of its last steps."""
+    """Run a workflow and show the results of its last steps.
+
+    With --server, a source is a file to upload, a dataset's id, or connection:NAME/PATH.
+    """
     from yieldminer.cli.terminal import print_parts, progress_bars
     from yieldminer.reports.page import check_destination, write_report
     from yieldminer_workers.store import ArtifactStore
@@ -32,6 +39,15 @@ def run(
     inputs = _inputs(document, given or [])
     if report:
         check_destination(report)
+    if server is not None:
+        from yieldminer.cli.remote import run_on_server
+
+        if store:
+            raise InputError("--store is for local runs. A server keeps and reuses results itself.")
+        run_on_server(server, workflow, document, inputs, line, report)
+        return
+    if line:
+        raise InputError("--line needs --server.")
     with progress_bars() as watch:
         done = run_workflow(document, inputs, store=ArtifactStore(store) if store else None, watch=watch)
     parts = show_run(done.graph, done.results)

@@ -1,7 +1,7 @@
 """Draws views and progress in the terminal. Users' text is never read as markup or as control codes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from rich import box
@@ -11,7 +11,6 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from yieldminer_workers.views.parts import Grid, Heading, Part, Stats, Text, formatted
-from yieldminer_workers.workflow.graph import Step
 from yieldminer_workers.workflow.runner import Watcher
 
 _STYLES = {"plain": "", "lead": "bold", "note": "dim", "warning": "yellow"}
@@ -51,15 +50,21 @@ def _table(grid: Grid) -> rich_table.Table:
 
 @contextmanager
 def progress_bars() -> Iterator[Watcher]:
+    with bars() as draw:
+        yield lambda step, share: draw(step.id, step.type.title, share)
+
+
+@contextmanager
+def bars() -> Iterator[Callable[[str, str, float], None]]:
     """A bar per step on standard error, which vanish when the run ends."""
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
         tasks = {}
 
-        def watch(step: Step, share: float) -> None:
-            if step.id not in tasks:
-                tasks[step.id] = progress.add_task(step.type.title, total=1)
-            progress.update(tasks[step.id], completed=share)
+        def draw(node: str, title: str, share: float) -> None:
+            if node not in tasks:
+                tasks[node] = progress.add_task(title, total=1)
+            progress.update(tasks[node], completed=share)
 
-        yield watch
+        yield draw
