@@ -9,6 +9,7 @@ from yieldminer_algorithms.patterns.result import Patterns
 from yieldminer_algorithms.regression import Regression
 from yieldminer_algorithms.selection.ensemble import Consensus
 from yieldminer_algorithms.trend import Trend
+from yieldminer_workers.knowledge import Remeasured
 from yieldminer_workers.tables.table import Table
 
 
@@ -59,6 +60,7 @@ class Investigation:
     patterns: Patterns | None
     recipe: Recipe | None
     early: EarlyDetection | None
+    confirmed: Remeasured | None
 
     @property
     def key_parameters(self) -> list[str]:

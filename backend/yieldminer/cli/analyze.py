@@ -33,11 +33,14 @@ def analyze(
     defect: Annotated[str | None, _role("The defect code column")] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to leave out. Repeatable.")] = None,
     keep: Annotated[
-        list[str] | None, typer.Option(metavar="COL", help="Put back a column set aside as a leak.")
+        list[str] | None, typer.Option(metavar="COL", help="Put back a column set aside as a leak or consequence.")
     ] = None,
     grades: Annotated[str | None, typer.Option(metavar="FILE", help="The units' grades, if kept apart.")] = None,
     catalogue: Annotated[str | None, typer.Option(metavar="FILE", help="Stations, units and limits.")] = None,
     retests: Annotated[Literal["first", "final"] | None, typer.Option(help="Which test of a unit counts.")] = None,
+    knowledge: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="What experts have said of the line, exported by the server.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")] = False,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a report with charts.")] = None,
 ) -> None:
@@ -45,6 +48,7 @@ def analyze(
     from yieldminer.cli.terminal import print_parts, progress_bars
     from yieldminer.reports.document import as_document
     from yieldminer.reports.page import check_destination, write_report
+    from yieldminer_workers.knowledge import read_knowledge
     from yieldminer_workers.views.investigation import brief, show_investigation
     from yieldminer_workers.views.parts import Text
     from yieldminer_workers.workflow.document import load
@@ -53,6 +57,8 @@ def analyze(
     inputs = {"dataset": file, "reading": reading.model_dump(), "target": target, "bad": bad, "ignore": ignore}
     inputs |= {"lot": lot, "time": time, "product": product, "defect": defect, "keep": keep}
     inputs |= {"grades": grades, "catalogue": catalogue, "retests": retests, "date_order": reading.date_order}
+    if knowledge:
+        inputs["knowledge"] = read_knowledge(knowledge).model_dump(mode="json")
     if report:
         check_destination(report)
     try:

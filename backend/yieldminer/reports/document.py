@@ -9,6 +9,7 @@ from yieldminer_algorithms.causes.result import Cause
 from yieldminer_algorithms.data.units import ClockKind, moment
 from yieldminer_algorithms.rules import Rule
 from yieldminer_workers.investigation import Investigation
+from yieldminer_workers.knowledge import Checked
 from yieldminer_workers.views.causes import answer
 from yieldminer_workers.views.trend import trend_in_words
 
@@ -31,6 +32,7 @@ def as_document(result: Investigation) -> Any:
         ],
         "causes": [_cause(cause) for cause in found.causes],
         "suspects": [_cause(suspect) | {"reason": suspect.doubt} for suspect in found.suspects],
+        "confirmed": [_checked(rule) for rule in (result.confirmed.rules if result.confirmed else [])],
         "set_aside": scope.set_aside,
         "trend": trend
         and {
@@ -59,6 +61,11 @@ def _span(start: float, end: float, clock: ClockKind) -> dict[str, Any]:
 def _rule(rule: Rule) -> dict[str, Any]:
     period = rule.period and _span(rule.period.start, rule.period.end, rule.period.clock)
     return {"parameters": rule.parameters, "rule": str(rule), "conditions": rule.conditions, "period": period}
+
+
+def _checked(rule: Checked) -> dict[str, Any]:
+    figures = {key: getattr(rule.measurement, key, None) for key in ("verdict", "units", "inside", "outside", "effect")}
+    return {"finding": rule.finding, "rule": rule.rule, "why_not": rule.why_not} | figures
 
 
 def _cause(cause: Cause) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from yieldminer.knowledge.deposit import deposit
 from yieldminer.runs.graphs import graph_of
 from yieldminer.runs.models import LogLine, NodeRun, Run
 from yieldminer.runs.resources import location
-from yieldminer.server.database import now
+from yieldminer.server.database import now, storable
 from yieldminer.server.services import Services
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.execution.messages import Artifact, Done, Failed, Task
@@ -150,8 +150,3 @@ class ActiveRun:
         session.execute(change, execution_options={"synchronize_session": False})
         if message is not None:
             session.add(LogLine(run_id=self.id, node=node, message=message))
-
-
-def storable(text: str) -> str:
-    """Messages quote users' files, and no byte in one may stop the scheduler from recording it."""
-    return text[:5_000].replace("\0", " ").encode(errors="replace").decode()

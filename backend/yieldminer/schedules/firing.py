@@ -8,12 +8,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from yieldminer.runs.models import ACTIVE, Run
-from yieldminer.runs.progress import storable
 from yieldminer.runs.schemas import Submission
 from yieldminer.runs.service import submit
 from yieldminer.schedules.models import Outcome, Schedule
 from yieldminer.schedules.service import with_newest
 from yieldminer.schedules.times import time_after
+from yieldminer.server.database import storable
 from yieldminer.server.services import Services
 from yieldminer_algorithms.errors import InputError
 

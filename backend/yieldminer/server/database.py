@@ -28,6 +28,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def storable(text: str) -> str:
+    """Messages quote users' files, and no byte in one may stop the scheduler from recording it."""
+    return text[:5_000].replace("\0", " ").encode(errors="replace").decode()
+
+
 class UtcTime(TypeDecorator[datetime]):
     """Stored without a zone, since SQLite keeps none."""
 

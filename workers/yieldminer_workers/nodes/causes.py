@@ -78,11 +78,11 @@ def before_after(table: Table, causes: Causes | None, settings: FixSettings) -> 
     for name in {name for rule in rules for name in rule.parameters} - dataset.index.keys():
         raise InputError(f"The finding names '{name}', which is not a parameter of this table.")
     return before_and_after(
-        dataset, _clock(settings.date, dataset.units.clock_kind == "date"), rules, settings.expected
+        dataset, clock_of(settings.date, dataset.units.clock_kind == "date"), rules, settings.expected
     )
 
 
-def _clock(text: str, dated: bool) -> float:
+def clock_of(text: str, dated: bool) -> float:
     try:
         if not dated:
             return float(text)

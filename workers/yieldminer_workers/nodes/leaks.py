@@ -3,8 +3,11 @@
 import re
 from dataclasses import replace
 
+from pydantic import Field
+
 from yieldminer_algorithms.errors import listing
 from yieldminer_algorithms.leaks import find_leaks
+from yieldminer_workers.knowledge import Consequences
 from yieldminer_workers.tables.roles import words
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.workflow.node import ColumnName, Settings, node, same_columns
@@ -18,12 +21,14 @@ _EQUIPMENT = re.compile(r"\b(?:tool|machine|chamber|equipment|cavity|line|operat
 
 class LeakSettings(Settings):
     keep: list[ColumnName] = []
-    """Columns to analyse even though they look like leaks, or like identifiers."""
+    """Columns to analyse even though they look like leaks or identifiers, or are marked as consequences."""
+    knowledge: Consequences = Field(default_factory=Consequences)
+    """What experts have said of the line. The server fills a workflow input named knowledge."""
 
 
 @node("Set leaks aside", "Prepare", schema=same_columns)
 def leaks(table: Table, settings: LeakSettings) -> Table:
-    """Sets aside columns that merely restate the outcome, such as a fault code or a rework flag."""
+    """Sets aside columns that merely restate the outcome, such as a fault code, and those that experts name."""
     kept = {table.need(name) for name in settings.keep}
     back = {
         name: replace(column, role="parameter", set_aside=None, detail=None)
@@ -31,6 +36,12 @@ def leaks(table: Table, settings: LeakSettings) -> Table:
         if (column := table.columns[name]).role in ("ignored", "defect") and column.type in ("number", "category")
     }
     table = table.changed(None, back) if back else table
+    marked = {
+        name: replace(column, role="ignored", set_aside="consequence", detail="experts say it follows from the defect")
+        for name in settings.knowledge.consequences
+        if (column := table.columns.get(name)) and column.role == "parameter" and name not in kept
+    }
+    table = table.changed(None, marked) if marked else table
     spelled, target = {name: words(name) for name in table.dataset.names}, words(table.with_role("target") or "")
     verdicts = {name for name, said in spelled.items() if _VERDICT.search(said) or f" {target} " in f" {said} "}
     equipment = {name for name, said in spelled.items() if _EQUIPMENT.search(said)}

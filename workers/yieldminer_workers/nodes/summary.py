@@ -8,6 +8,7 @@ from yieldminer_algorithms.regression import Regression
 from yieldminer_algorithms.selection.ensemble import Consensus
 from yieldminer_algorithms.trend import Trend
 from yieldminer_workers.investigation import Investigation, Scope
+from yieldminer_workers.knowledge import Remeasured
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.views.investigation import show_investigation
 from yieldminer_workers.workflow.node import node
@@ -23,6 +24,7 @@ def summary(
     patterns: Patterns | None,
     recipe: Recipe | None,
     early: EarlyDetection | None,
+    confirmed: Remeasured | None,
 ) -> Investigation:
     """Gathers an investigation's answers into one report that leads with the causes."""
-    return Investigation(Scope.of(table), causes, trend, ranking, effects, patterns, recipe, early)
+    return Investigation(Scope.of(table), causes, trend, ranking, effects, patterns, recipe, early, confirmed)

@@ -5,6 +5,7 @@ from yieldminer_algorithms.errors import listing
 from yieldminer_algorithms.intervals import Estimate
 from yieldminer_algorithms.response import Response
 from yieldminer_algorithms.rules import Rule
+from yieldminer_algorithms.rules.space import RuleSpace
 from yieldminer_algorithms.timeline import Timeline
 from yieldminer_workers.views.amounts import change, change_range, level, level_range, plural
 from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, Part, Stats, Text, formatted
@@ -61,7 +62,7 @@ def causes_grid(causes: list[Cause], found: Causes) -> Grid:
 
 
 def suspects_in_words(found: Causes) -> list[Part]:
-    return [Text(f"{suspect.rule}: {_evidence(suspect, found)}. {suspect.doubt}") for suspect in found.suspects]
+    return [Text(f"{suspect.rule}: {evidence_in_words(suspect, found)}. {suspect.doubt}") for suspect in found.suspects]
 
 
 def show_causes(found: Causes) -> list[Part]:
@@ -84,7 +85,7 @@ def cause_details(found: Causes) -> list[Part]:
         parts += [Heading(f"Cause {number}: {cause.rule}", 2), *_details(cause, found)]
     if found.suspects:
         parts += [Heading("Suspects: worth a look, not established", 2), *suspects_in_words(found)]
-        parts += [_chart(suspect) for suspect in found.suspects]
+        parts += [rule_chart(suspect.chart, suspect.rules[0]) for suspect in found.suspects]
     return parts
 
 
@@ -92,7 +93,7 @@ def _counted(cause: Cause, found: Causes) -> str:
     return f"mean {found.target}" if not found.is_rate else f"scrap for {cause.defect}" if cause.defect else "scrap"
 
 
-def _evidence(cause: Cause, found: Causes) -> str:
+def evidence_in_words(cause: Cause, found: Causes) -> str:
     inside, outside = (level(side.value, found.is_rate) for side in (cause.inside, cause.outside))
     said = f"{_counted(cause, found)} is {inside} on these {plural(cause.units, 'unit')} and {outside} on the others"
     said += f" (adjusted p {formatted(cause.p_adjusted, 'p')})"
@@ -130,11 +131,10 @@ def _details(cause: Cause, found: Causes) -> list[Part]:
         notes.append(f"The excess is mostly {listing(cause.defects)}.")
     if cause.lots:
         notes.append(f"Lots, most affected first: {listing(cause.lots, 6)}.")
-    return [*parts, Text(" ".join(notes), "note"), _chart(cause)]
+    return [*parts, Text(" ".join(notes), "note"), rule_chart(cause.chart, cause.rules[0])]
 
 
-def _chart(cause: Cause) -> Chart:
-    data, rule = cause.chart, cause.rules[0]
+def rule_chart(data: Response | RuleSpace | Timeline, rule: Rule) -> Chart:
     if isinstance(data, Response):
         return response_chart(data, rule.conditions[0])
     if not isinstance(data, Timeline):

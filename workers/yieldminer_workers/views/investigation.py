@@ -7,6 +7,7 @@ from yieldminer_workers.investigation import Investigation
 from yieldminer_workers.views.amounts import level
 from yieldminer_workers.views.causes import answer, cause_details, causes_grid, suspects_in_words
 from yieldminer_workers.views.cba import show_early_detection
+from yieldminer_workers.views.knowledge import show_remeasured
 from yieldminer_workers.views.parts import Grid, Heading, Part, Stats, Text
 from yieldminer_workers.views.patterns import show_patterns
 from yieldminer_workers.views.recipe import recipe_in_words, show_recipe
@@ -14,12 +15,15 @@ from yieldminer_workers.views.regression import show_regression
 from yieldminer_workers.views.selection import show_consensus
 from yieldminer_workers.views.trend import show_trend, trend_in_words
 
+_CONFIRMED = "Do the confirmed rules still hold?"
+
 
 def show_investigation(result: Investigation) -> list[Part]:
     is_rate, recipe = result.causes.is_rate, result.recipe
     sections = {
         f"Did {'scrap' if is_rate else result.causes.target} change?": result.trend and show_trend(result.trend),
         "What causes it?": cause_details(result.causes),
+        _CONFIRMED: _confirmed(result),
         "What should we run?": recipe and result.causes.causes and show_recipe(recipe),
         "Can we catch it earlier?": result.early and result.early.placed and show_early_detection(result.early),
         "Key parameters": result.ranking and show_consensus(result.ranking),
@@ -43,6 +47,8 @@ def brief(result: Investigation) -> list[Part]:
         parts += [Text(f"{name} cannot be told apart from {listing(alike[name], 4)}.", "warning") for name in alike]
     if found.suspects:
         parts += [Heading("Suspects, not established"), *suspects_in_words(found)]
+    if confirmed := _confirmed(result):
+        parts += [Heading(_CONFIRMED), *confirmed]
     if result.recipe and result.recipe.windows:
         windows = [Text(f"  {window.run}") for window in result.recipe.windows]
         parts += [Heading("Recipe"), *windows, Text(recipe_in_words(result.recipe))]
@@ -60,6 +66,11 @@ def _opening(result: Investigation) -> list[Part]:
         stats.append((f"Scrap ({found.target} is {scope.bad_means})", f"{scope.bad:,} ({overall})"))
     stats += [("Lots", f"{scope.lots:,}")] if scope.lots else []
     return [Text(answer(found), "lead"), Stats([*stats, ("Parameters", f"{found.parameters:,}")])]
+
+
+def _confirmed(result: Investigation) -> list[Part]:
+    found = result.confirmed
+    return show_remeasured(found) if found and (found.rules or found.other_outcomes) else []
 
 
 def _assumptions(result: Investigation) -> list[Part]:

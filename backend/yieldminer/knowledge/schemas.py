@@ -1,0 +1,194 @@
+"""Requests and replies about findings."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AliasPath, Field, field_validator, model_validator
+
+from yieldminer.knowledge.evidence import stated
+from yieldminer.knowledge.models import Evidence, Finding, Origin, Status, Verdict
+from yieldminer.server.schemas import Body, Id, Reply
+from yieldminer_algorithms.intervals import Estimate
+from yieldminer_algorithms.knowledge.finding import Finding as Found
+from yieldminer_algorithms.knowledge.finding import Kind
+from yieldminer_algorithms.knowledge.measuring import check_form
+from yieldminer_algorithms.rules import Rule
+
+Comment = Annotated[str, Field(max_length=5_000, pattern=r"^[^\x00]*$")]
+MAX_CONDITIONS = 20
+
+
+class NewReview(Body):
+    verdict: Verdict
+    comment: Comment | None = None
+    columns: list[str] = Field([], max_length=100)
+    """Which of the finding's parameters are consequences. Needed only if it has several."""
+
+
+class OnData(Body):
+    """By default, the table of the latest run that gave the finding."""
+
+    run: Id | None = None
+    """A run that gave the finding."""
+    dataset: Id | None = None
+
+    @model_validator(mode="after")
+    def _one_at_most(self) -> Self:
+        if self.run and self.dataset:
+            raise ValueError("give a run or a dataset, not both")
+        return self
+
+
+class Trial(OnData):
+    rules: list[Rule] = Field(min_length=1, max_length=10)
+    """A unit is affected if it meets any of them."""
+
+    @field_validator("rules")
+    @classmethod
+    def _well_formed(cls, rules: list[Rule]) -> list[Rule]:
+        if any(len(rule.conditions) > MAX_CONDITIONS for rule in rules):
+            raise ValueError(f"a rule may have at most {MAX_CONDITIONS} conditions")
+        check_form(rules)
+        return rules
+
+
+class Refinement(Trial):
+    comment: Comment = ""
+
+
+class NewAction(Body):
+    text: Comment = Field(min_length=1)
+    """What was done."""
+    date: str = Field(max_length=50)
+    """When it took effect: an ISO 8601 date or time, or a number if the data's time is a number or the row."""
+
+
+class NewCheck(OnData):
+    expected: float | None = Field(None, gt=0, le=1e100)
+    """The change that a working fix would bring, such as 0.02 for two points. By default the finding's excess."""
+
+
+class Statement(Reply):
+    text: str
+    parameters: list[str]
+    rules: list[Rule]
+    evidence: str
+    """In a sentence or two."""
+    share: float | None
+    """Of the units, those that meet the rules."""
+    inside: Estimate | None
+    outside: float | None
+    p_adjusted: float | None
+    strength: float | None
+    """How many standard errors it stands from no effect."""
+
+    @staticmethod
+    def fields_of(found: Found) -> dict[str, Any]:
+        return vars(found) | {"rules": found.claim.rules if found.claim else []}
+
+
+class FindingSummary(Statement):
+    id: int
+    kind: Kind
+    status: Status
+    line: str
+    target: str
+    equipment: list[str]
+    created: datetime
+    datasets: int
+    """In how many different ones a search has found it."""
+    folded: bool
+    """Rejected: list it, but out of the way."""
+    returned: bool
+    """Rejected, but its evidence has grown since: it wants another review."""
+    left_out: list[str]
+    """The columns that later runs on its line leave out."""
+    evidence_id: int
+
+    @classmethod
+    def of(cls, finding: Finding, evidence: Evidence | None = None, **more: Any) -> Self:
+        """With `evidence`, as one run gave it."""
+        shown = evidence or finding.statement
+        own = ("id", "status", "line", "created", "datasets", "returned", "left_out")
+        fields = cls.fields_of(stated(shown)) | {name: getattr(finding, name) for name in own}
+        fields |= {"kind": (evidence or finding).kind, "target": finding.goal["target"], "evidence_id": shown.id}
+        fields |= {"equipment": shown.equipment, "folded": finding.status == "rejected" and not finding.returned}
+        return cls.model_validate(fields | more)
+
+
+class HistoryEntry(Statement):
+    id: int
+    created: datetime
+    origin: Origin
+    kind: Kind
+    run_id: int | None
+    """The run may have been deleted since."""
+    source: str
+    author: str | None
+    comment: str
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        own = {name: getattr(evidence, name) for name in ("id", "created", "origin", "run_id", "source", "comment")}
+        author = evidence.author.name if evidence.author else None
+        return cls.model_validate(cls.fields_of(stated(evidence)) | own | {"author": author})
+
+
+class Measured(Statement):
+    parts: list[dict[str, Any]]
+    """Its view."""
+
+
+class _Signed(Reply):
+    id: int
+    created: datetime
+    author: str = Field(validation_alias=AliasPath("author", "name"))
+
+
+class ReviewReply(_Signed):
+    verdict: Verdict
+    comment: str
+    columns: list[str]
+    evidence_id: int
+    """The entry of the history that was judged."""
+
+
+class Reviewed(ReviewReply):
+    status: Status = "unreviewed"
+    """The finding's, with this review."""
+    note: str | None = None
+
+
+class CheckReply(_Signed):
+    source: str
+    verdict: Literal["better", "worse", "unchanged", "undecided"]
+    text: str
+
+
+class ActionReply(_Signed):
+    finding_id: int
+    text: str
+    date: str
+    checks: list[CheckReply]
+
+
+class FindingReply(FindingSummary):
+    verdicts: dict[str, Verdict]
+    """Each reviewer's latest."""
+    reviews: list[ReviewReply]
+    actions: list[ActionReply]
+
+
+class Tally(Reply):
+    name: str
+    total: int
+    statuses: dict[Status, int]
+
+
+class Summary(Reply):
+    kinds: list[Tally]
+    equipment: list[Tally]
+    parameters: list[Tally]
+    """Like the equipment, those with most findings first. Rejected findings and consequences do not count for that."""
+    parts: list[dict[str, Any]] = []
+    """The same as charts."""

@@ -1,0 +1,115 @@
+"""Lists and counts findings. A page is read from one index in its order, so its time does not grow with the store."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any, get_args
+
+from fastapi import Depends, Query
+from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy.orm import Session, aliased, contains_eager
+
+from yieldminer.knowledge.index import MEANINGS, priorities, terms
+from yieldminer.knowledge.models import Evidence, Facet, Finding, Sighting, Status, Term
+from yieldminer.knowledge.schemas import FindingSummary, Summary, Tally
+from yieldminer.server.schemas import MAX_ID
+from yieldminer_algorithms.knowledge.finding import Kind
+
+_PROBED = 2_000
+_TOP = 15
+
+_Text = Annotated[str | None, Query(min_length=1, max_length=1_000)]
+
+
+@dataclass(frozen=True)
+class Filters:
+    line: _Text = None
+    run: Annotated[int | None, Query(ge=1, le=MAX_ID)] = None
+    kind: Kind | None = None
+    status: Status | None = None
+    equipment: _Text = None
+    parameter: _Text = None
+    text: Annotated[str | None, Query(max_length=200, description="Whole words, all of which must be there.")] = None
+
+
+Filtering = Annotated[Filters, Depends()]
+
+
+def search(session: Session, asked: Filters) -> Select[Any]:
+    """Rows for `pair_of`, in the order for review."""
+    given: dict[Facet, str | None] = {"equipment": asked.equipment, "parameter": asked.parameter, "word": asked.text}
+    wanted = sorted(term for facet, value in given.items() if value for term in terms(facet, [value]))
+    if asked.run is not None:
+        return _of_run(asked).where(*(_has(Sighting.finding_id, term) for term in wanted))
+    if not wanted:
+        return select(Finding).where(*_narrowed(Finding, asked)).order_by(Finding.priority.desc(), Finding.id.desc())
+
+    def having(term: tuple[Facet, str]) -> list[ColumnElement[bool]]:
+        return [Term.facet == term[0], Term.value == term[1], *_narrowed(Term, asked)]
+
+    def frequency(term: tuple[Facet, str]) -> int:
+        some = select(Term.priority).where(*having(term)).limit(_PROBED).subquery()
+        return session.scalar(select(func.count()).select_from(some)) or 0
+
+    rarest, *others = sorted(wanted, key=frequency) if len(wanted) > 1 else wanted
+    query = select(Finding).select_from(Term).join(Finding, Finding.id == Term.finding_id)
+    query = query.where(*having(rarest), *(_has(Term.finding_id, term) for term in others))
+    return query.order_by(Term.priority.desc(), Term.finding_id.desc())
+
+
+def pair_of(row: Finding | Sighting) -> tuple[Finding, Evidence | None]:
+    return (row, None) if isinstance(row, Finding) else (row.finding, row.evidence)
+
+
+def _narrowed(model: type[Finding] | type[Term], asked: Filters) -> list[ColumnElement[bool]]:
+    conditions = [model.line == asked.line] if asked.line else []
+    if asked.status or asked.kind:
+        conditions.append(model.priority.in_(priorities(asked.status, asked.kind)))
+    return conditions
+
+
+def _has(finding: Any, term: tuple[Facet, str]) -> ColumnElement[bool]:
+    other = aliased(Term)
+    return exists().where(other.finding_id == finding, other.facet == term[0], other.value == term[1])
+
+
+def _of_run(asked: Filters) -> Select[Any]:
+    # A run has few findings. The expressions keep the planner from walking an index of all findings to spare a sort.
+    query = select(Sighting).filter_by(run_id=asked.run).join(Sighting.finding).join(Sighting.evidence)
+    wanted = [(Finding.line + "", asked.line), (Finding.status, asked.status), (Evidence.kind, asked.kind)]
+    query = query.where(*(column == value for column, value in wanted if value))
+    query = query.options(contains_eager(Sighting.finding), contains_eager(Sighting.evidence))
+    return query.order_by((Finding.priority + 0).desc(), Finding.id.desc())
+
+
+def summarise(session: Session, line: str | None, kind: Kind | None) -> Summary:
+    asked = Filters(line=line, kind=kind)
+
+    def top(facet: Facet) -> list[Tally]:
+        query = select(Term.value, Term.priority, func.count()).where(Term.facet == facet, *_narrowed(Term, asked))
+        return _tallies(session.execute(query.group_by(Term.value, Term.priority)))
+
+    counts = select(Finding.priority, func.count()).where(*_narrowed(Finding, asked)).group_by(Finding.priority)
+    kinds = _tallies((MEANINGS[priority][1], priority, count) for priority, count in session.execute(counts))
+    return Summary(kinds=kinds, equipment=top("equipment"), parameters=top("parameter"))
+
+
+def _tallies(rows: Iterable[Any]) -> list[Tally]:
+    counts: dict[str, Counter[str]] = {}
+    for name, priority, count in rows:
+        counts.setdefault(name, Counter())[MEANINGS[priority][0]] += count
+    names = sorted(counts, key=lambda n: (counts[n]["rejected"] + counts[n]["consequence"] - counts[n].total(), n))
+    return [
+        Tally(name=name, total=counts[name].total(), statuses={s: counts[name][s] for s in get_args(Status)})
+        for name in names[:_TOP]
+    ]
+
+
+def summary_of(rows: Iterable[tuple[Finding, Evidence | None]]) -> Summary:
+    """Of just these findings."""
+    shown = [(FindingSummary.of(*row), row[0].priority) for row in rows]
+    return Summary(
+        kinds=_tallies((one.kind, priority, 1) for one, priority in shown),
+        equipment=_tallies((name, priority, 1) for one, priority in shown for name in one.equipment),
+        parameters=_tallies((name, priority, 1) for one, priority in shown for name in one.parameters),
+    )

@@ -1,0 +1,196 @@
+"""The findings in a node's result."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from yieldminer_algorithms.causes.recipe import Recipe
+from yieldminer_algorithms.causes.result import Causes
+from yieldminer_algorithms.cba.trial import CbaResult
+from yieldminer_algorithms.errors import listing
+from yieldminer_algorithms.knowledge.finding import Claim, Detail, Finding, strength_of
+from yieldminer_algorithms.knowledge.measuring import Measurement
+from yieldminer_algorithms.patterns.result import Patterns
+from yieldminer_algorithms.regression import Regression
+from yieldminer_algorithms.response import Response
+from yieldminer_algorithms.rules import Rule
+from yieldminer_algorithms.rules.space import Cloud, RuleSpace, Span
+from yieldminer_algorithms.selection.ensemble import Consensus
+from yieldminer_algorithms.selection.ranking import Ranking
+from yieldminer_workers.tables.roles import words
+from yieldminer_workers.tables.shaping.names import TOOL
+from yieldminer_workers.tables.table import Schema
+from yieldminer_workers.views.amounts import change_range, level, level_range, plural
+from yieldminer_workers.views.causes import evidence_in_words
+from yieldminer_workers.views.knowledge import measurement_in_words
+from yieldminer_workers.views.recipe import recipe_in_words
+from yieldminer_workers.workflow.graph import Graph
+
+MOST_PER_RESULT = 250
+_KEPT_POINTS = 750
+"""Of each class in a scatter chart, which is kept for good."""
+
+
+def _causes(found: Causes) -> Iterator[Finding]:
+    for cause in found.causes + found.suspects:
+        inside, outside = cause.inside, cause.outside.value
+        claim = Claim(cause.rules, cause.raises, defect=cause.defect, size=abs(inside.value - outside))
+        said = evidence_in_words(cause, found)
+        alike = [f"{name} cannot be told apart from {listing(others)}." for name, others in cause.stand_ins.items()]
+        yield Finding(
+            "suspect" if cause.doubt else "cause",
+            str(claim),
+            cause.parameters,
+            " ".join([f"{said[0].upper()}{said[1:]}.", *filter(None, [cause.doubt]), *alike]),
+            claim,
+            strength=strength_of(inside, outside),
+            share=cause.units / found.units,
+            inside=inside,
+            outside=outside,
+            p_adjusted=cause.p_adjusted,
+            ranges=_ranges(cause.chart, cause.rules[0]),
+            detail=_thinned(cause.chart),
+        )
+
+
+def _parameters(ranking: Ranking) -> Iterator[Finding]:
+    candidates = {c.name: c for c in ranking.candidates} if isinstance(ranking, Consensus) else {}
+    charts = {r.parameter: r for r in ranking.responses} if isinstance(ranking, Consensus) else {}
+    for place, name in enumerate(ranking.selected, start=1):
+        voters = listing(candidates[name].votes) if name in candidates else ranking.method
+        said = f"Number {place} of {len(ranking.names):,} parameters, chosen by {voters}. A lead, not proof."
+        yield Finding("parameter", name, [name], said, detail=charts.get(name))
+
+
+def _patterns(found: Patterns) -> Iterator[Finding]:
+    for pattern in found.patterns:
+        if pattern.redundant is not None or (outside := pattern.rate_outside) is None:
+            continue
+        claim = Claim([pattern.rule], found.side == "scrap", of_bad=True, size=abs(pattern.rate.value - outside))
+        yield Finding(
+            "pattern",
+            str(claim),
+            pattern.rule.parameters,
+            f"The share of bad units is {level_range(pattern.rate, True)} on these {plural(pattern.units, 'unit')} "
+            f"and {level(outside, True)} on the others. The search for it is not allowed for: a lead, not proof.",
+            claim,
+            strength=strength_of(pattern.rate, outside),
+            share=pattern.units / found.units,
+            inside=pattern.rate,
+            outside=outside,
+            ranges=_ranges(pattern.space, pattern.rule),
+            detail=_thinned(pattern.space),
+        )
+
+
+def _recipe(recipe: Recipe) -> Iterator[Finding]:
+    if recipe.windows:
+        claim = Claim([Rule(tuple(window.run for window in recipe.windows))], raises=False, of_bad=True)
+        strength = strength_of(recipe.gain.gain) if recipe.gain and recipe.gain.gain.value > 0 else None
+        said = recipe_in_words(recipe)
+        yield Finding(
+            "recipe", str(claim), claim.parameters, said, claim, strength=strength, share=recipe.met_by, detail=recipe
+        )
+
+
+def _effects(result: Regression) -> Iterator[Finding]:
+    """One for each, so that an effect keeps its verdict when the others in the model change."""
+    shown = replace(result, effects=[effect for effect in result.effects if effect.established])
+    for effect in shown.effects:
+        text = f"{effect.label} {'raises' if effect.effect.value > 0 else 'lowers'} {result.response} per {result.per}"
+        yield Finding(
+            "model",
+            text,
+            [effect.parameter],
+            f"The change over its usual range is {change_range(effect.over_range, result.is_rate)}.",
+            variant=text,
+            strength=strength_of(effect.effect),
+            p_adjusted=effect.p_adjusted,
+            detail=shown,
+        )
+
+
+def _classifier(result: CbaResult) -> Iterator[Finding]:
+    names = list(dict.fromkeys(name for decision in result.model.decisions for name in decision.rule.parameters))
+    caught, alarms = result.catch.caught, result.catch.false_alarms.value
+    if names:
+        said = f"On {'later lots' if result.trial else 'the units that it was learnt on'} it flags "
+        said += f"{level_range(caught, True)} of the bad units and {level(alarms, True)} of the good ones."
+        strength = strength_of(caught, alarms) if result.catch.holds else None
+        text = f"Rule list (CBA) on {listing(names)}"
+        yield Finding("model", text, names, said, variant="cba", strength=strength, detail=result)
+
+
+_SOURCES: dict[type, Callable[[Any], Iterator[Finding]]] = {
+    Causes: _causes,
+    Ranking: _parameters,
+    Patterns: _patterns,
+    Recipe: _recipe,
+    Regression: _effects,
+    CbaResult: _classifier,
+}
+
+
+def _family(output: type) -> type | None:
+    return next((kind for kind in _SOURCES if issubclass(output, kind)), None)
+
+
+def gives_findings(graph: Graph, node: str) -> bool:
+    """Not if a later step narrows its result, as an ensemble does a selector's, or pruning does patterns."""
+    if (family := _family(graph.steps[node].type.output)) is None:
+        return False
+    like = [step for step in graph.steps.values() if _family(step.type.output) is family]
+    return not any(node in graph.producers(source) for step in like for source in step.upstream)
+
+
+def findings_of(result: object) -> list[Finding]:
+    """The best first."""
+    family = _family(type(result))
+    return list(islice(_SOURCES[family](result), MOST_PER_RESULT)) if family else []
+
+
+def as_measured(finding: Finding, found: Measurement) -> Finding:
+    """The finding with another rule, or on other data."""
+    agrees = found.effect is not None and (found.effect.value > 0) == found.claim.raises
+    return replace(
+        finding,
+        text=str(found.claim),
+        parameters=found.claim.parameters,
+        evidence=measurement_in_words(found),
+        claim=found.claim,
+        strength=strength_of(found.effect) if found.effect and agrees else None,
+        share=found.share,
+        inside=found.inside,
+        outside=found.outside,
+        p_adjusted=None,
+        detail=found.timeline,
+    )
+
+
+def equipment_of(finding: Finding, columns: Schema) -> list[str]:
+    """Its parameters' equipment, or else their stations, and the tools that its rules name."""
+    names = [columns[name].equipment or columns[name].station for name in finding.parameters]
+    for condition in (c for rule in (finding.claim.rules if finding.claim else []) for c in rule.conditions):
+        if condition.test == "levels" and any(map(TOOL.fullmatch, words(condition.parameter).split())):
+            names += condition.levels
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _ranges(chart: Detail, rule: Rule) -> dict[str, Span]:
+    if isinstance(chart, Response):
+        readings = [point.at for point in chart.points if not isinstance(point.at, str)]
+        return {chart.parameter: (min(readings), max(readings))} if readings else {}
+    if isinstance(chart, RuleSpace):
+        axes = [chart.x, chart.y][-len(rule.parameters) :]
+        return {name: axis.ends for name, axis in zip(rule.parameters, axes, strict=False) if axis.ticks is None}
+    return {}
+
+
+def _thinned(chart: Detail) -> Detail:
+    def thin(cloud: Cloud) -> Cloud:
+        step = math.ceil(len(cloud.x) / _KEPT_POINTS) or 1
+        return replace(cloud, x=cloud.x[::step], y=cloud.y[::step])
+
+    return replace(chart, good=thin(chart.good), bad=thin(chart.bad)) if isinstance(chart, RuleSpace) else chart
