@@ -42,12 +42,7 @@ def preview_of(services: Services, dataset: Dataset, rows: Window, window: Colum
 
 
 def _cells(series: pl.Series) -> list[Cell]:
-    if series.dtype.is_temporal():
-        return [time and time.isoformat() for time in series]
-    if series.dtype == pl.Float32:
-        # By way of text, 0.1 stays 0.1 and does not become 0.10000000149.
-        series = series.cast(pl.String).cast(pl.Float64)
-    return series.to_list()
+    return [time and time.isoformat() for time in series] if series.dtype.is_temporal() else series.to_list()
 
 
 def _after(window: Window, total: int) -> int | None:

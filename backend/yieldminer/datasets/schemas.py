@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import Query
-from pydantic import AliasPath, Field
+from pydantic import AliasPath, ConfigDict, Field
 
 from yieldminer.datasets.roles import Roles
 from yieldminer.server.outputs import View
@@ -96,6 +96,8 @@ class Profile(Page[ColumnProfile]):
 
 
 class CubeQuery(CubeSettings):
+    model_config = ConfigDict(defer_build=False)
+
     roles: Roles | None = None
     """In place of the saved ones. Yield needs a target."""
 
@@ -105,6 +107,8 @@ class CubeReply(View):
 
 
 class ComparisonQuery(CompareSettings):
+    model_config = ConfigDict(defer_build=False)
+
     other: Id | None = None
     """A second dataset, as side B."""
 

@@ -39,4 +39,6 @@ def location(session: Session, config: Config, resource: dict[str, Any], *, writ
         return locate(session, Reference.model_validate(resource), writes=writes)
     if (dataset := session.get(Dataset, resource["dataset"])) is None:
         raise InputError(f"The dataset '{resource['name']}' has been deleted.")
-    return str(dataset.path(config))
+    if not (path := dataset.path(config)).is_file():
+        raise InputError(f"The file of '{dataset.name}' is no longer on the server. Upload it again.")
+    return str(path)

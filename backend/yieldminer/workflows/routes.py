@@ -16,9 +16,9 @@ from yieldminer.workflows.catalogue import NodeTypeReply, TemplateReply, describ
 from yieldminer.workflows.models import Version, Workflow
 from yieldminer.workflows.schemas import (
     DraftChange,
+    DraftTrial,
     NewDraft,
     Revision,
-    Trial,
     Validation,
     VersionReply,
     VersionSummary,
@@ -53,7 +53,7 @@ def get_template(name: Name, _: Viewer) -> document.Workflow:
 
 @router.post("/workflows/validate")
 def validate_workflow(
-    trial: Trial, _: Viewer, services: Shared, session: Reading, window: Annotated[ColumnWindow, Depends()]
+    trial: DraftTrial, _: Viewer, services: Shared, session: Reading, window: Annotated[ColumnWindow, Depends()]
 ) -> Validation:
     """Every problem that shows before a run, with its node. Changes nothing."""
     problems, schemas = validate(services, session, trial.draft, trial.inputs)

@@ -8,7 +8,7 @@ from pydantic import AliasPath, BeforeValidator, Field
 from yieldminer.datasets.schemas import Columns
 from yieldminer.server.schemas import Body, Id, Reply
 from yieldminer_workers.workflow.document import within_limits
-from yieldminer_workers.workflow.graph import Problem
+from yieldminer_workers.workflow.graph import NodeProblem
 
 Document = Annotated[dict[str, Any], BeforeValidator(within_limits)]
 
@@ -52,12 +52,12 @@ class VersionReply(VersionSummary):
     document: dict[str, Any]
 
 
-class Trial(NewDraft):
+class DraftTrial(NewDraft):
     inputs: Document = {}
     """As for a run, but any may be left out. Datasets among them let columns be checked."""
 
 
 class Validation(Reply):
-    problems: list[Problem]
+    problems: list[NodeProblem]
     outputs: dict[str, Columns]
     """By node, where they can be told before a run."""

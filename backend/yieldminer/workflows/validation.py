@@ -15,7 +15,7 @@ from yieldminer_workers.tables.reading import read_table
 from yieldminer_workers.tables.shaping.read_units import read_unit_table
 from yieldminer_workers.tables.table import Schema
 from yieldminer_workers.workflow.document import Workflow, said
-from yieldminer_workers.workflow.graph import MAX_PROBLEMS, Problem, Step, check
+from yieldminer_workers.workflow.graph import MAX_PROBLEMS, NodeProblem, Step, check
 
 _READERS = {"read_table": read_table, "read_units": read_unit_table}
 _MOST_READINGS = 8
@@ -24,7 +24,7 @@ _MOST_READINGS = 8
 
 def validate(
     services: Services, session: Session, draft: dict[str, Any], given: dict[str, Any]
-) -> tuple[list[Problem], dict[str, Schema]]:
+) -> tuple[list[NodeProblem], dict[str, Schema]]:
     try:
         workflow = Workflow.model_validate(draft)
     except ValidationError as error:
@@ -37,7 +37,7 @@ def validate(
                 _, dataset = bound(session, name, given[name], writes=declared.type == "destination")
                 datasets |= {name: dataset} if dataset else {}
             except InputError as error:
-                problems.append(Problem(None, str(error)))
+                problems.append(NodeProblem(None, str(error)))
     saved = next(iter(datasets.values())).defaults(given.get("target")) if datasets else {}
     usable = {name for name, declared in workflow.inputs.items() if not declared.is_resource}
     readings = set[tuple[str, str]]()
@@ -61,9 +61,9 @@ def validate(
     return problems + found, schemas
 
 
-def _malformed(draft: dict[str, Any], detail: Any) -> Problem:
+def _malformed(draft: dict[str, Any], detail: Any) -> NodeProblem:
     node = None
     match detail["loc"]:
         case ("nodes" | "edges" as part, int(place), *_) if isinstance(item := draft[part][place], dict):
             node = item.get("id" if part == "nodes" else "to")
-    return Problem(node if isinstance(node, str) else None, f"{said(detail)}.")
+    return NodeProblem(node if isinstance(node, str) else None, f"{said(detail)}.")

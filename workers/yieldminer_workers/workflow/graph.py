@@ -79,7 +79,7 @@ class Graph:
 
 
 @dataclass(frozen=True)
-class Problem:
+class NodeProblem:
     node: str | None
     """None for the document as a whole."""
     message: str
@@ -106,7 +106,7 @@ def build(workflow: Workflow, given: Mapping[str, Any], schemas: Mapping[str, Sc
 
 def check(
     workflow: Workflow, given: Mapping[str, Any], columns_of: ColumnsOf = lambda step: None
-) -> tuple[list[Problem], dict[str, Schema]]:
+) -> tuple[list[NodeProblem], dict[str, Schema]]:
     """Every problem that shows before a run, and the known output columns by node. Inputs may be left without value."""
     checker = _Checker(workflow, _input_values(workflow, given), columns_of)
     problems = [*islice(_input_problems(workflow, given), MAX_PROBLEMS), *islice(checker.problems(), MAX_PROBLEMS)]
@@ -116,13 +116,13 @@ def check(
 _UNKNOWN, _DEFAULT = object(), object()
 
 
-def _input_problems(workflow: Workflow, given: Mapping[str, Any]) -> Iterator[Problem]:
+def _input_problems(workflow: Workflow, given: Mapping[str, Any]) -> Iterator[NodeProblem]:
     for name in given:
         if name not in workflow.inputs:
-            yield Problem(None, f"The workflow has no input '{name}'. {nearest(name, workflow.inputs)}")
+            yield NodeProblem(None, f"The workflow has no input '{name}'. {nearest(name, workflow.inputs)}")
     for name, declared in workflow.inputs.items():
         if declared.is_resource and declared.default is not None:
-            yield Problem(None, f"Input '{name}' has a default, but a workflow holds no path or database address.")
+            yield NodeProblem(None, f"Input '{name}' has a default, but a workflow holds no path or database address.")
 
 
 def _input_values(workflow: Workflow, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -146,26 +146,26 @@ class _Checker:
         self._miswired: set[str] = set()
         self.schemas: dict[str, Schema] = {}
 
-    def problems(self) -> Iterator[Problem]:
+    def problems(self) -> Iterator[NodeProblem]:
         seen = set()
         for node in self._workflow.nodes:
-            yield from [Problem(node.id, "two nodes have this id.")] if node.id in seen else self._add(node)
+            yield from [NodeProblem(node.id, "two nodes have this id.")] if node.id in seen else self._add(node)
             seen.add(node.id)
         for edge in self._workflow.edges:
-            yield from (Problem(edge.target, message) for message in self._connect(edge))
+            yield from (NodeProblem(edge.target, message) for message in self._connect(edge))
         yield from self._order()
         for step in self.graph.steps.values():
             wrong = list(dict.fromkeys(self._port_problems(step)))
-            yield from (Problem(step.id, message) for message in wrong)
+            yield from (NodeProblem(step.id, message) for message in wrong)
             if not wrong and step.id not in self._miswired:
                 try:
                     self._infer(step)
                 except InputError as error:
-                    yield Problem(step.id, str(error))
+                    yield NodeProblem(step.id, str(error))
 
-    def _add(self, node: Node) -> Iterator[Problem]:
+    def _add(self, node: Node) -> Iterator[NodeProblem]:
         if (node_type := node_types().get(node.type)) is None:
-            yield Problem(node.id, f"there is no node type '{node.type}'. {nearest(node.type, node_types())}")
+            yield NodeProblem(node.id, f"there is no node type '{node.type}'. {nearest(node.type, node_types())}")
             return
         step = self._steps[node.id] = Step(node.id, node_type)
         try:
@@ -181,9 +181,9 @@ class _Checker:
                 wants_input = detail.get("ctx", {}).get("class_name") == Resource.__name__
                 if detail["input"] is not _UNKNOWN or wants_input or detail["type"] == "extra_forbidden":
                     message = said(detail).replace(f"instance of {Resource.__name__}", 'an input, as {"input": NAME}')
-                    yield Problem(node.id, f"{message}.", next(map(str, detail["loc"]), None))
+                    yield NodeProblem(node.id, f"{message}.", next(map(str, detail["loc"]), None))
         except InputError as error:
-            yield Problem(node.id, str(error))
+            yield NodeProblem(node.id, str(error))
 
     def _bound(self, value: Any, node: str, values: Mapping[str, Any]) -> Any:
         """Settings with the inputs' values filled in. A setting whose input was left out keeps its default."""
@@ -227,12 +227,12 @@ class _Checker:
             return
         self._miswired.add(edge.target)
 
-    def _order(self) -> Iterator[Problem]:
+    def _order(self) -> Iterator[NodeProblem]:
         sorter, order = TopologicalSorter({node: step.upstream for node, step in self._steps.items()}), list[str]()
         try:
             sorter.prepare()
         except CycleError as error:
-            yield Problem(error.args[1][0], f"it is part of a loop: {' → '.join(error.args[1])}.")
+            yield NodeProblem(error.args[1][0], f"it is part of a loop: {' → '.join(error.args[1])}.")
         while ready := sorter.get_ready():
             order += ready
             sorter.done(*ready)

@@ -22,9 +22,9 @@ class ReadOptions(Settings):
     """The character between cells, or the word tab or space."""
     decimal: Decimal | None = None
     """The decimal mark. The other mark then groups thousands."""
-    header_row: Annotated[int, Field(ge=0)] | None = None
+    header_row: Annotated[int, Field(ge=0, le=10**9)] | None = None
     """The line that holds the column names, counted from 1; 0 if there is none."""
-    units_row: Annotated[int, Field(ge=0)] | None = None
+    units_row: Annotated[int, Field(ge=0, le=10**9)] | None = None
     """The line that holds the units of measure, counted from 1; 0 if there is none."""
     date_order: DateOrder | None = None
     """The order of day, month and year in dates such as 01/02/2024."""
