@@ -8,7 +8,7 @@ from pydantic import AliasPath, Field
 from yieldminer.accounts.models import Role
 from yieldminer.server.schemas import Body, Name, Reply
 
-_Secret = Annotated[str, Field(max_length=1_000, repr=False)]
+_Secret = Annotated[str, Field(max_length=1_000)]
 _NewPassword = Annotated[_Secret, Field(min_length=12)]
 
 

@@ -19,7 +19,7 @@ from yieldminer.server.services import Reading, Shared
 router = APIRouter(prefix="/connections")
 log = logging.getLogger(__name__)
 
-_Location = Annotated[str, Field(min_length=1, max_length=2_000, repr=False)]
+_Location = Annotated[str, Field(min_length=1, max_length=2_000)]
 
 
 class NewConnection(Body):

@@ -1,6 +1,7 @@
 """One unfinished run as the scheduler holds it. Every change is also made in the session that it is given."""
 
 import logging
+from contextlib import suppress
 from typing import Any, cast
 
 from sqlalchemy import update
@@ -58,6 +59,10 @@ class ActiveRun:
         except InputError as error:
             self.report(session, node, Failed(attempt, "input", str(error)))
             return None
+        # A step that writes is told of the run's other files, so that it can refuse to overwrite one.
+        for name in self._resources.keys() - places.keys() if writes else ():
+            with suppress(InputError):
+                places[name] = location(session, config, self._resources[name], writes=False)
         self._set(session, node, "running", "Started.", started=now())
         inputs = {
             port: [Artifact(self._keys[source], self._graph.steps[source].type.name) for source in nodes]

@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 
 def run_server(config: Config) -> None:
-    _log_as_json()
     with sole_use(config), _listen(config) as listener:
+        _log_as_json()
         services, address = Services.of(config), config.address(listener.getsockname()[1])
         config.last_address.write_text(address)
         lines = [f"Yieldminer is at {address}"]
