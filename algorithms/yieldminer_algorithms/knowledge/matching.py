@@ -56,9 +56,9 @@ def _between(one: Condition, other: Condition, span: Span | None, by_share: floa
         return by_share if same_sides else math.inf
     # An open end is as good as any cut beyond that end of the range.
     if math.isinf(min(lows)):
-        lows = tuple(max(low, span[0]) for low in lows)
+        lows = max(lows[0], span[0]), max(lows[1], span[0])
     if math.isinf(max(highs)):
-        highs = tuple(min(high, span[1]) for high in highs)
+        highs = min(highs[0], span[1]), min(highs[1], span[1])
     return float(max(max(ends) - min(ends) for ends in (lows, highs)) / (_NEAR * (span[1] - span[0])))
 
 

@@ -17,6 +17,7 @@ _VERDICT = re.compile(
     r"|\b(?:result|grade|pass|passed|ok|nok|ng|ncr|mrb|yield|shipped|bin|qc)\b"
 )
 _EQUIPMENT = re.compile(r"\b(?:tool|machine|chamber|equipment|cavity|line|operator|supplier|nozzle|furnace|oven)\b")
+_MARKED = "experts say that it follows from the defect"
 
 
 class LeakSettings(Settings):
@@ -37,9 +38,9 @@ def leaks(table: Table, settings: LeakSettings) -> Table:
     }
     table = table.changed(None, back) if back else table
     marked = {
-        name: replace(column, role="ignored", set_aside="consequence", detail="experts say it follows from the defect")
+        name: replace(table.columns[name], role="ignored", set_aside="consequence", detail=_MARKED)
         for name in settings.knowledge.consequences
-        if (column := table.columns.get(name)) and column.role == "parameter" and name not in kept
+        if name in table.columns and table.columns[name].role == "parameter" and name not in kept
     }
     table = table.changed(None, marked) if marked else table
     spelled, target = {name: words(name) for name in table.dataset.names}, words(table.with_role("target") or "")
