@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import JSON, Connection, DateTime, Dialect, MetaData, Text, TypeDecorator, create_engine, event
@@ -79,6 +80,8 @@ class Database:
             config.url, json_serializer=dumps, pool_size=10, max_overflow=-1, hide_parameters=True
         )
         if self.engine.dialect.name == "sqlite":
+            # It holds connections' passwords, and a home that existed already may be open to all.
+            Path(self.engine.url.database or "").touch(0o600)
             event.listen(self.engine, "connect", _prepare_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
         self._info = {"config": config}

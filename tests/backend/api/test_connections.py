@@ -108,7 +108,8 @@ def test_no_listing_or_pattern_follows_a_link_outside_even_a_later_one(register,
 
 def test_links_inside_are_followed_and_messages_name_no_server_path(register, find, folder):
     (folder / "latest.csv").symlink_to("old/day2.csv")
-    assert read_table(find(files := register(folder), "lat*")).frame["x"].to_list() == [2]
+    files = register(folder)
+    assert read_table(find(files, "lat*")).frame["x"].to_list() == [2]
     with pytest.raises(InputError, match=r"no file 'day3.csv'. Did you mean 'day1.csv'"):
         read_table(find(files, "day3.csv"))
 

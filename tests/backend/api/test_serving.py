@@ -60,9 +60,8 @@ def test_one_server_at_a_time_with_json_logs_and_a_link_until_it_is_used(command
 
 
 @pytest.mark.cluster
-def test_a_server_takes_a_lost_database_lock_again(config, database_kind):
-    if database_kind != "postgresql":
-        pytest.skip("a file lock cannot be lost")
+@pytest.mark.parametrize("database_kind", ["postgresql"], indirect=True)
+def test_a_server_takes_a_lost_database_lock_again(config):
     holders = (
         "SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database "
         f"WHERE locktype = 'advisory' AND datname = '{make_url(config.url).database}'"

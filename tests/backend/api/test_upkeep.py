@@ -62,11 +62,11 @@ def test_a_running_servers_backup_restores_to_either_database(server, admin, rev
     ok(admin.delete(f"/api/runs/{(deleted := read_run(admin, 1))}"))
     monkeypatch.setenv("YIELDMINER_DATABASE_URL", config.url)
     assert command("backup", file, "--home", config.home)[::2] == (0, "")
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
     for copy in (Config(home=tmp_path / "sqlite", database_url=None), new_config(tmp_path / "same kind")):
         monkeypatch.setenv("YIELDMINER_DATABASE_URL", copy.url)
         assert command("restore", file, "--home", copy.home)[::2] == (0, "")
         assert (rows_of(copy), files_of(copy)) == (rows_of(config), files_of(config))
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (file, tmp_path / "sqlite/state.db")} == {0o600}
     with InProcess(copy) as restored:
         (client := restored.client()).headers = admin.headers
         assert ok(client.get(view := f"/api/runs/{reviewed[0]}/view")) == ok(admin.get(view))
