@@ -78,7 +78,7 @@ class Client:
         if not token or not (token.isascii() and token.isprintable()):
             raise InputError("Set YIELDMINER_TOKEN to a token. `yieldminer token create USER` makes one on the server.")
         # The environment's proxy is not used, as it would be shown the token.
-        options = {"timeout": httpx2.Timeout(600, connect=10), "trust_env": False} | options
+        options = {"timeout": httpx2.Timeout(600, connect=10), "trust_env": False, **options}
         try:
             address = httpx2.URL(f"{url.rstrip('/')}/api")
         except httpx2.InvalidURL:

@@ -154,3 +154,10 @@ def test_a_failed_write_leaves_no_artifact(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         ArtifactStore(tmp_path).save(Table.of(pl.DataFrame({"a": [1]})))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_result_arrives_once_through_flow_steps_that_branch_and_join():
+    gates = [f"g{n}" for n in range(990)]
+    edges = ["read g0", "read g1", *(f"g{n - back} g{n}" for n in range(2, 990) for back in (1, 2)), "g989 outcome"]
+    graph = build(workflow([READ, OUTCOME, *(step(gate, "wait_for_all") for gate in gates)], edges), {"dataset": "x"})
+    assert plan(graph, dict.fromkeys(["read", *gates], "succeeded")).ready == {"outcome": {"table": ["read"]}}
