@@ -14,6 +14,12 @@ def database_kind(request):
         yield request.param
 
 
+@pytest.fixture(autouse=True)
+def _own_databases(database_kind):
+    with support.postgres.dropping_new() if support.postgres else nullcontext():
+        yield
+
+
 def pytest_collection_modifyitems(items):
     """Long tests and browser tests run on SQLite only."""
 

@@ -27,10 +27,21 @@ class Postgres:
     def url_for(self, home):
         """Each state folder gets an empty database, and keeps it."""
         if home not in self._names:
-            self._names[home] = f"state_{len(self._names)}"
-            with self._engine.connect() as connection:
-                connection.exec_driver_sql(f"CREATE DATABASE {self._names[home]}")
+            self._names[home] = f"state_{secrets.token_hex(8)}"
+            self._execute(f"CREATE DATABASE {self._names[home]}")
         return f"{self._address}/{self._names[home]}"
+
+    @contextmanager
+    def dropping_new(self):
+        """A database is hundreds of files, which are far quicker to delete before they have reached the disk."""
+        earlier = set(self._names)
+        yield
+        for home in self._names.keys() - earlier:
+            self._execute(f"DROP DATABASE {self._names.pop(home)} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql(statement)
 
 
 @contextmanager

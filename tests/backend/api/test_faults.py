@@ -7,17 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx2
+import numpy as np
+import polars as pl
 import psutil
 import pytest
 from sqlalchemy import func, select
 
 from tests.backend.api.support import Real, finished, new_config, ok, small_line, upload, wait_for
+from tests.backend.api.test_runs import submit, wait_until_slow
 from yieldminer.runs.models import ACTIVE, LogLine, NodeRun, Run
 from yieldminer.runs.progress import MAX_LOSSES
 from yieldminer.server.database import all_tables
 
 USERS = 3
-FAULTS = ["server", "worker", "server and workers", "workers"]
+FAULTS = ["server", "workers", "server and workers", "worker"]
 
 
 class Site:
@@ -89,20 +92,25 @@ def kill_workers(site, rng, most):
     end(rng.sample(workers, most))
 
 
+def kill_and_see_children_end(server, with_workers=False):
+    children = psutil.Process(server.process.pid).children(recursive=True)
+    server.process.kill()
+    try:
+        end(children if with_workers else [])
+        wait_for(lambda: all(map(is_gone, children)), 10)
+    finally:
+        end(children)
+        server.process.wait()
+
+
 def kill_server(site, rng, with_workers):
     """A submission is on its way meanwhile, and is sent again afterwards, as by a client that got no answer."""
-    children = psutil.Process(site.server.process.pid).children(recursive=True)
     number = len(site.runs) - (site.in_flight() > USERS)
     with ThreadPoolExecutor(1) as pool:
         sent = pool.submit(site.send, number)
         time.sleep(rng.uniform(0, 0.05))
-        site.server.process.kill()
-    try:
-        end(children if with_workers else [])
-        wait_for(lambda: all(map(is_gone, children)), 20)
-    finally:
-        end(children)
-    site.server.process.communicate()
+        kill_and_see_children_end(site.server, with_workers)
+    site.server.process.stdout.close()
     site.server.start()
     run = site.send(number)
     with suppress(httpx2.TransportError):
@@ -138,3 +146,15 @@ def test_kills_cost_only_time(tmp_path, moments):
             assert outcome == calm.outcome(run)
         assert rows == calm.rows()
     print(f"{moments} kills interrupted {len(interruptions)} nodes of {len(outcomes)} runs")
+
+
+def test_a_worker_in_native_code_ends_with_its_server(tmp_path):
+    columns = np.random.default_rng(0).integers(99, size=(300_000, 9))
+    with Real(new_config(tmp_path / "home", slots=1)) as server:
+        client = server.client("analyst")
+        run = submit(client, upload(client, pl.DataFrame(columns[:, 1:]).with_columns(grade=columns[:, 0] % 2)))
+        wait_until_slow(client, run)
+        children = psutil.Process(server.process.pid).children()
+        spent = sum(child.cpu_times().user for child in children)
+        wait_for(lambda: sum(child.cpu_times().user for child in children) > spent + 1.5)
+        kill_and_see_children_end(server)
