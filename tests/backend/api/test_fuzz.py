@@ -20,6 +20,7 @@ def fill(client):
     submission = {"workflow": 1, "inputs": {"dataset": {"newest": "line.csv"}, "target": "grade"}}
     schedule = {"name": "Yearly", "cron": "0 0 1 1 *", "timezone": "UTC", "submission": submission}
     ok(client.post("/api/schedules", json=schedule))
+    ok(client.post("/api/findings/1/actions", json={"text": "Changed", "date": str(small_line().table["time"][1000])}))
 
 
 def with_real_names(value, draw, key=""):
