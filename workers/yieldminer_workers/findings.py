@@ -170,11 +170,13 @@ def as_measured(finding: Finding, found: Measurement) -> Finding:
 
 
 def equipment_of(finding: Finding, columns: Schema) -> list[str]:
-    """Its parameters' equipment, or else their stations, and the tools that its rules name."""
+    """Its parameters' equipment, or else their stations, and the tools that its rules blame."""
     names = [columns[name].equipment or columns[name].station for name in finding.parameters]
-    for condition in (c for rule in (finding.claim.rules if finding.claim else []) for c in rule.conditions):
+    blamed = finding.claim.rules if finding.claim and finding.kind != "recipe" else []
+    for condition in (condition for rule in blamed for condition in rule.conditions):
         if condition.test == "levels" and any(map(TOOL.fullmatch, words(condition.parameter).split())):
-            names += condition.levels
+            # Every station may have a tool called A.
+            names += [f"{condition.parameter} {tool}" for tool in condition.levels]
     return list(dict.fromkeys(filter(None, names)))
 
 

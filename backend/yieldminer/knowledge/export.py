@@ -91,7 +91,8 @@ def _bars(title: str, tallies: list[Tally]) -> Chart:
     ]
     y = axis(tickvals=places, ticktext=[label(tally.name, 40) for tally in tallies], autorange="reversed")
     layout = {"barmode": "stack", "showlegend": True, "height": 110 + 22 * len(places)}
-    return chart(title, traces, axis("Findings"), y, wide=True, **layout)
+    x = axis("Findings", dtick=1 if max(tally.total for tally in tallies) < 10 else None)
+    return chart(title, traces, x, y, wide=True, **layout)
 
 
 def show_check(check: Check) -> list[Part]:

@@ -199,7 +199,7 @@ def test_a_refined_rule_has_its_own_figures_and_is_what_later_runs_measure(line,
     assert refined["inside"] == tried["inside"]
     assert (refined["share"], refined["inside"]["value"]) == pytest.approx((len(inside) / len(frame), inside.mean()))
     assert (refined["p_adjusted"], bool(refined["author"])) == (None, True)
-    assert heat["id"] in ids(line.findings(equipment="T3", parameter="ovenTemp"))
+    assert heat["id"] in ids(line.findings(equipment="etch_tool T3", parameter="ovenTemp"))
     assert "etch_tool" in line.review(heat, "consequence")["note"]
     assert ok(expert.get(path))["left_out"] == []
     line.review(heat, "consequence", columns=["etch_tool"])

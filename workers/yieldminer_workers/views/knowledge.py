@@ -24,10 +24,11 @@ def measurement_in_words(found: Measurement) -> str:
     is_rate, meeting = found.timeline.is_rate, f"{plural(found.units, 'unit')} ({found.share:.1%})"
     if found.inside is None or found.outside is None:
         return f"{_VERDICTS[found.verdict]} It takes {meeting}."
-    what = "The share of bad units" if is_rate else f"Mean {found.timeline.target}"
+    counted = f"units with the defect {found.claim.defect}" if found.claim.defect else "bad units"
+    what = f"The share of {counted}" if is_rate else f"Mean {found.timeline.target}"
     said = f"{what} is {level_range(found.inside, is_rate)} on its {meeting}"
     said += f" and {level(found.outside, is_rate)} elsewhere."
-    added = f" Among like units it makes {change_range(found.effect, is_rate)}." if found.effect else ""
+    added = f" Among like units the difference is {change_range(found.effect, is_rate)}." if found.effect else ""
     return f"{_VERDICTS[found.verdict]} {said}{added}"
 
 
