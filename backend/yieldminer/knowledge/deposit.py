@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import func, select
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from yieldminer.knowledge.evidence import digest, evidence_of, shape, stated
@@ -61,7 +61,8 @@ def deposit(session: Session, store: ArtifactStore, run: int, graph: Graph, keys
                     _record_measurements(session, occasion, result)
                 else:
                     _record(session, occasion, found)
-    except SQLAlchemyError:
+    except OperationalError:
+        # The database is away or full, which passes. Any other error would recur, and hold up every run.
         raise
     except Exception:
         log.exception("findings cannot be recorded", extra={"run": run, "node": node})

@@ -9,10 +9,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import alembic.command
+import alembic.config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import JSON, Connection, DateTime, Dialect, MetaData, Text, TypeDecorator, create_engine, event
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from yieldminer.server.config import Config
+from yieldminer_algorithms.errors import InputError
 
 FEATURES = ["accounts", "connections", "datasets", "workflows", "runs", "schedules", "knowledge"]
 """Each has `models` and `routes`."""
@@ -87,7 +92,7 @@ class Database:
         self._info = {"config": config}
         self._writer = self.engine.execution_options(writes=True)
         with self._writer.begin() as connection:
-            all_tables().create_all(connection)
+            _migrate(connection)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -99,6 +104,16 @@ class Database:
         """Commits unless there is an error. On SQLite it excludes other writers, so keep slow work outside."""
         with Session(self._writer, expire_on_commit=False, info=self._info) as session, session.begin():
             yield session
+
+
+def _migrate(connection: Connection) -> None:
+    """In the caller's transaction, so that an interrupted upgrade changes nothing."""
+    options = alembic.config.Config(attributes={"connection": connection})
+    options.set_main_option("script_location", "yieldminer.server:migrations")
+    known = {script.revision for script in ScriptDirectory.from_config(options).walk_revisions()}
+    if MigrationContext.configure(connection).get_current_revision() not in {None, *known}:
+        raise InputError("This state was stored by a newer Yieldminer. Upgrade to open it.")
+    alembic.command.upgrade(options, "head")
 
 
 def _prepare_sqlite(connection: Any, _record: Any) -> None:

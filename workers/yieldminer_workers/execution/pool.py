@@ -54,7 +54,7 @@ class ProcessPool:
         self._checked = 0.0
 
     def workers(self) -> list[Worker]:
-        return [Worker(f"process {slot.process.pid}", slot.task and slot.task.attempt) for slot in self._slots]
+        return [Worker(f"process {slot.process.pid}", slot.task.attempt if slot.task else None) for slot in self._slots]
 
     def submit(self, task: Task) -> None:
         wanted = [artifact.key for given in task.inputs.values() for artifact in given]
