@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from benchmarks.harness import Comparison, output_of, timed
-from tests.backend.api.support import Real, finished, investigate, ok, upload
+from tests.backend.api.support import Real, ok, upload
 from yieldminer.server.config import Config
 from yieldminer_algorithms.simulation import Plan, simulate
 
@@ -20,6 +20,16 @@ NODES = 50
 SHAPES = [(5_000, 2_000), (2_000, 50)]
 REPEATS = 5
 ORCHESTRATORS = Path(sys.prefix, "orchestrators", "bin", "python")
+
+
+def performed(client, asked):
+    """Submits a run and follows its events to the end, as the Python client does."""
+    url = f"/api/runs/{ok(client.post('/api/runs', json=asked))['id']}"
+    client.get(f"{url}/events")
+    run = ok(client.get(url))
+    assert run["state"] == "succeeded", run["error"]
+    assert not any(node["reused"] for node in run["nodes"])
+    return run
 
 
 def chains(client, folder):
@@ -33,19 +43,18 @@ def chains(client, folder):
     datasets = [upload(client, pl.DataFrame({"x": [0, 1_000 * number]})) for number in range(REPEATS + 1)]
 
     def chain():
-        asked = {"workflow": workflow, "inputs": {"dataset": datasets.pop()}}
-        return finished(client, ok(client.post("/api/runs", json=asked))["id"])
+        return performed(client, {"workflow": workflow, "inputs": {"dataset": datasets.pop()}})
 
     chain()
     our_time, run = timed(chain, repeats=REPEATS, budget=20)
     ours = pl.read_csv(io.BytesIO(client.get(f"/api/runs/{run['id']}/nodes/{NODES - 1}/download").content))["x"][0]
-    performed = sum(node["state"] == "succeeded" and not node["reused"] for node in run["nodes"])
+    ran = sum(node["state"] == "succeeded" for node in run["nodes"])
     for peer in ("Dagster", "Prefect"):
         (home := folder / peer).mkdir()
         printed = output_of([ORCHESTRATORS, "-m", "benchmarks.peer_chain", peer, home, str(NODES)])
         their_time, theirs = json.loads(printed.splitlines()[-1])
-        answers = f"{ours:g} and {theirs}; {performed} nodes ran in a worker"
-        agree = ours == theirs and performed == NODES
+        answers = f"{ours:g} and {theirs}; {ran} nodes ran in a worker"
+        agree = ours == theirs and ran == NODES
         yield Comparison(f"A node in a chain of {NODES}", peer, our_time / NODES, their_time / NODES, 2, answers, agree)
 
 
@@ -53,9 +62,8 @@ def through_rest(client, path):
     start = time.perf_counter()
     with path.open("rb") as file:
         dataset = ok(client.post("/api/datasets", files={"file": file}, data={"line": path.stem}))["id"]
-    run = investigate(client, dataset)
+    run = performed(client, {"template": "root-cause", "inputs": {"dataset": dataset, "target": "grade"}})
     seconds = time.perf_counter() - start
-    assert not any(node["reused"] for node in run["nodes"])
     causes = ok(client.get("/api/findings", params={"run": run["id"], "kind": "cause"}))["items"]
     return seconds, causes
 
