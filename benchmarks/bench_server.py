@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from benchmarks.harness import Comparison, output_of, timed
+from benchmarks.peer_chain import typical
 from tests.backend.api.support import Real, ok, upload
 from yieldminer.server.config import Config
 from yieldminer_algorithms.simulation import Plan, simulate
@@ -45,13 +46,12 @@ def chains(client, folder):
     def chain():
         return performed(client, {"workflow": workflow, "inputs": {"dataset": datasets.pop()}})
 
-    chain()
-    our_time, run = timed(chain, repeats=REPEATS, budget=20)
+    our_time, run = typical(chain, REPEATS)
     ours = pl.read_csv(io.BytesIO(client.get(f"/api/runs/{run['id']}/nodes/{NODES - 1}/download").content))["x"][0]
     ran = sum(node["state"] == "succeeded" for node in run["nodes"])
     for peer in ("Dagster", "Prefect"):
         (home := folder / peer).mkdir()
-        printed = output_of([ORCHESTRATORS, "-m", "benchmarks.peer_chain", peer, home, str(NODES)])
+        printed = output_of([ORCHESTRATORS, "-m", "benchmarks.peer_chain", peer, home, str(NODES), str(REPEATS)])
         their_time, theirs = json.loads(printed.splitlines()[-1])
         answers = f"{ours:g} and {theirs}; {ran} nodes ran in a worker"
         agree = ours == theirs and ran == NODES

@@ -1,13 +1,21 @@
-"""python -m benchmarks.peer_chain PEER FOLDER NODES: a chain that adds one per node, with state and results stored.
+"""python -m benchmarks.peer_chain PEER FOLDER NODES REPEATS: a chain that adds one per node, storing each result.
 
-Runs in the orchestrators' environment, and prints the best time of a warm run and the chain's answer.
+Runs in the orchestrators' environment, and prints the median time of a warm run and the chain's answer.
 """
 
 import json
 import os
 import sys
+from statistics import median
 
 from benchmarks.harness import timed
+
+
+def typical(chain, repeats):
+    """The median, not the best: Prefect stores state in the background, and one run may leave its share to the next."""
+    chain()
+    runs = [timed(chain, repeats=1) for _ in range(repeats)]
+    return median(seconds for seconds, _ in runs), runs[-1][1]
 
 
 def dagster_chain(folder, nodes):
@@ -50,7 +58,7 @@ def prefect_chain(folder, nodes):
     return chain
 
 
-def main(peer, folder, nodes):
+def main(peer, folder, nodes, repeats):
     # Nothing may reach the user's own Prefect server, or either maker.
     for name in [name for name in os.environ if name.startswith(("PREFECT_", "DAGSTER_")) or "proxy" in name.lower()]:
         del os.environ[name]
@@ -65,8 +73,7 @@ def main(peer, folder, nodes):
         PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS="120",
     )
     chain = {"Dagster": dagster_chain, "Prefect": prefect_chain}[peer](folder, int(nodes))
-    chain()
-    print(json.dumps(timed(chain, budget=20)))
+    print(json.dumps(typical(chain, int(repeats))))
 
 
 if __name__ == "__main__":

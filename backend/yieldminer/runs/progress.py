@@ -4,7 +4,7 @@ import logging
 from contextlib import suppress
 from typing import Any, cast
 
-from sqlalchemy import update
+from sqlalchemy import bindparam, insert, update
 from sqlalchemy.orm import Session
 
 from yieldminer.knowledge.deposit import deposit
@@ -19,6 +19,9 @@ from yieldminer_workers.workflow.node import Gate, Resource
 from yieldminer_workers.workflow.plan import State, plan
 
 MAX_LOSSES = 3
+# Made once and run past the ORM, whose own work would be a large part of a quick node's time.
+_CHANGE_NODE = update(NodeRun).filter_by(run_id=bindparam("of_run"), node=bindparam("of_node"))
+_ADD_LINE = insert(LogLine)
 log = logging.getLogger(__name__)
 
 
@@ -151,7 +154,8 @@ class ActiveRun:
         self._states[node] = cast(State, state)
         if state == "waiting":
             del self._states[node]
-        change = update(NodeRun).filter_by(run_id=self.id, node=node).values(state=state, **values)
-        session.execute(change, execution_options={"synchronize_session": False})
+        session.flush()
+        connection = session.connection()
+        connection.execute(_CHANGE_NODE, {"of_run": self.id, "of_node": node, "state": state, **values})
         if message is not None:
-            session.add(LogLine(run_id=self.id, node=node, message=message))
+            connection.execute(_ADD_LINE, {"run_id": self.id, "node": node, "message": message})
