@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from yieldminer_algorithms.arrays import Floats, Ints
+from yieldminer_algorithms.kernels import in_threads
 
 T = TypeVar("T")
 
@@ -77,6 +78,17 @@ class SubsetBlocks:
         def measure_kept(block: Block) -> T:
             ids = new_ids[block.rows]
             kept = np.flatnonzero(ids >= 0)
-            return measure(Block(ids[kept], block.values.take(kept, axis=1)))
+            return measure(Block(ids[kept], _taken(block.values, kept)))
 
         return self.source.fold(measure_kept, combine, columns)
+
+
+def _taken(values: Floats, rows: Ints) -> Floats:
+    taken = np.empty((len(values), len(rows)), dtype=values.dtype)
+
+    def take(start: int, stop: int) -> None:
+        # Any mode but the default writes straight into `out`.
+        values[start:stop].take(rows, axis=1, out=taken[start:stop], mode="clip")
+
+    in_threads(take, len(values), grain=1 + 200_000 // max(len(rows), 1))
+    return taken

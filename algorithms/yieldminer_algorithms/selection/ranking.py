@@ -52,9 +52,11 @@ class Halves:
         """Sums over the first axis: of all periods, and then of each half."""
         # No matrix product: BLAS threads go on spinning afterwards, and slow the next kernel.
         per_period = np.ascontiguousarray(per_period)
-        return np.array(
-            [part.sum(axis=0, dtype=part.dtype) for part in (per_period, *(per_period[m] for m in self.members))]
-        )
+        sums = np.zeros((1 + len(self.members), *per_period.shape[1:]), dtype=per_period.dtype)
+        sums[0] = per_period.sum(axis=0)
+        for half, period in zip(*np.nonzero(self.members), strict=True):
+            sums[1 + half] += per_period[period]
+        return sums
 
 
 def selected_columns(dataset: Dataset, ranking: Ranking | None) -> list[int] | None:

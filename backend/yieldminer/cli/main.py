@@ -1,5 +1,6 @@
 """The `yieldminer` command."""
 
+import atexit
 import gc
 import io
 import sys
@@ -42,3 +43,6 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        # The collections at exit would walk every object only to free what the system is about to take back.
+        atexit.register(gc.freeze)

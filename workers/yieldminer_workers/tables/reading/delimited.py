@@ -137,7 +137,8 @@ class _File:
         frame = self._typed(memoryview(mapped)[start:], quoted, path)
         # Quotes that only begin further down show in the text, which is far less to search than the file.
         texts = [] if frame is None or quoted else [n for n in self.layout.names if n not in self.fractions]
-        late = frame is not None and any(s.dtype == pl.String and s.str.contains('"').any() for s in frame[texts])
+        columns = (frame.get_column(name) for name in texts) if frame is not None else ()
+        late = any(series.dtype == pl.String and series.str.contains('"').any() for series in columns)
         return None if late else frame
 
     def parse(self, block: bytes, notes: list[str]) -> pl.DataFrame:
