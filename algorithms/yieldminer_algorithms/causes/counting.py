@@ -76,6 +76,7 @@ def extend(
     (bad_words, least_z), (target, totals) = sifting, scoring
     bad, good = np.empty(TILE, dtype=np.int64), np.empty(TILE, dtype=np.int64)
     passed, sizes = np.empty(TILE, dtype=np.bool_), np.zeros((len(parents), 2), dtype=np.int64)
+    groups = passed.view(np.uint64)
     for parent in range(len(parents)):
         for word in range(samples.shape[1]):
             sizes[parent, int(word >= bad_words)] += popcount(parent_samples[parent, word])
@@ -87,12 +88,14 @@ def extend(
             _count(samples[tile], parent_samples[parent], bad_words, samples.shape[1], good)
             if not _sift(bad, good, sizes[parent, 0], sizes[parent, 1], least_z, passed):
                 continue
-            for slot in range(min(TILE, len(items) - tile * TILE)):
-                if passed[slot]:
-                    item = items[tile * TILE + slot]
-                    gain = _joint_gain(parents[parent], bits[item], target, totals)
-                    if gain > max(parent_gains[parent], gains[item]) + _LEAST_STEP:
-                        _keep(item, gain, best_items[parent], best_gains[parent])
+            # Few pass, so their flags are read eight at a time. Padding has no bad units, and never passes.
+            for group in range(TILE // 8):
+                for slot in range(8 * group, 8 * group + 8 if groups[group] else 0):
+                    if passed[slot]:
+                        item = items[tile * TILE + slot]
+                        gain = _joint_gain(parents[parent], bits[item], target, totals)
+                        if gain > max(parent_gains[parent], gains[item]) + _LEAST_STEP:
+                            _keep(item, gain, best_items[parent], best_gains[parent])
 
 
 @kernel

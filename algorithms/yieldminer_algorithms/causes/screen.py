@@ -159,14 +159,17 @@ class Beam:
         good = self._good[sample_rows(len(self._good), max(-(-len(bad) // 64) * 64, 512))]
         return self._screen.pack(np.concatenate([bad, np.full(-len(bad) % 64, -1), good])), -(-len(bad) // 64)
 
+    @cached_property
+    def _all_tiles(self) -> Words:
+        return _tiled(self._samples[0])
+
     def _children(
         self, rules: Ints, gains: Floats, items: Ints, least_z: float, *, unordered: bool = False
     ) -> tuple[Ints, Floats]:
         bits, (samples, bad_words) = self._screen.bits, self._samples
         if len(rules) * len(items) * bits.shape[1] <= _UNSIFTED_WORDS:
             least_z = -100.0
-        tiles = np.pad(samples[items], ((0, -len(items) % TILE), (0, 0))).reshape(-1, TILE, samples.shape[1])
-        tiles = np.ascontiguousarray(tiles.transpose(0, 2, 1))
+        tiles = self._all_tiles if len(items) == len(samples) else _tiled(samples[items])
         first_tiles = np.arange(len(rules)) // TILE * unordered
         best_items, best_gains = np.zeros((len(rules), _CHILDREN), dtype=np.int64), np.zeros((len(rules), _CHILDREN))
 
@@ -183,3 +186,8 @@ class Beam:
 
     def _finalists(self, rules: Ints, gains: Floats, most: int = _FINALISTS) -> list[Sketch]:
         return [tuple(rule) for rule in rules[self._screen.best_by_columns(rules, gains, most)].tolist()]
+
+
+def _tiled(samples: Words) -> Words:
+    padded = np.pad(samples, ((0, -len(samples) % TILE), (0, 0)))
+    return np.ascontiguousarray(padded.reshape(-1, TILE, samples.shape[1]).transpose(0, 2, 1))

@@ -141,6 +141,10 @@ def _useless(series: pl.Series, column: Column, spelled: str) -> str | None:
         distinct = series.drop_nulls().n_unique()
         # One value with gaps is a flag that is either set or blank.
         return "constant" if series.n_unique() == 1 else "identifier" if distinct > max(20, present / 2) else None
+    # Two readings settle nearly every measurement, without a pass over it.
+    first, last = series[0], series[-1]
+    if first is not None and last is not None and first != last and first % 1 > 0:
+        return None
     if series.min() == series.max():
         return "constant"
     return "identifier" if present > 20 and _counts_units(series, spelled) else None
