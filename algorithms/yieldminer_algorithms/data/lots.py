@@ -54,6 +54,7 @@ def _by_jumps(dataset: Dataset) -> Ints | None:
     scores /= np.maximum(np.sqrt((np.diff(scores) ** 2).mean(axis=1, keepdims=True) / 2), 0.1)
     penalty = len(columns) + 2 * math.sqrt(_noise(scores) * log_units) + 4 * log_units
     starts = _rejoined(scores, _segments(np.ascontiguousarray(scores.T, dtype=np.float32), penalty), penalty)
+    starts = _confirmed(scores, starts)
     lot = np.empty(len(order), dtype=np.int64)
     lot[order] = np.cumsum(starts) - 1
     return lot if _LEAST_LOTS <= starts.sum() <= len(order) / _LEAST_MEAN_SIZE else None
@@ -85,6 +86,14 @@ def _noise(scores: Floats) -> float:
     """The sum of squared covariances of the columns' noise: their number, unless they are correlated."""
     steps = np.diff(scores[:, :_PROBED_UNITS])
     return float(((steps @ steps.T / (2 * steps.shape[1])) ** 2).sum())
+
+
+def _confirmed(scores: Floats, starts: Ints) -> Ints:
+    """Readings that climb within a lot split it. Where columns that hold still confirm many cuts, only those stay."""
+    moves = np.diff(scores) != 0
+    still = moves.mean(axis=1) <= starts.mean()
+    confirmed = starts * np.append(True, moves[still].any(axis=0))
+    return confirmed if still.sum() >= 3 and confirmed.sum() >= 0.4 * starts.sum() else starts
 
 
 def _rejoined(scores: Floats, starts: Ints, penalty: float) -> Ints:
