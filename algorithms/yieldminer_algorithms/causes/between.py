@@ -34,8 +34,8 @@ class BetweenLots:
         nuisances = [np.log(np.bincount(units.lot)[self.lots]), np.log(self._sizes)]
         nuisances += [self._shares(cover) for cover in question.held]
         if units.product is not None:
-            common = np.argsort(-np.bincount(units.product.codes + 1), kind="stable")[:_MOST_PRODUCTS] - 1
-            nuisances += [self._shares(units.product.codes == product) for product in common]
+            common = np.argsort(-np.bincount(units.product_group), kind="stable")[:_MOST_PRODUCTS]
+            nuisances += [self._shares(units.product_group == product) for product in common]
         self._model = DriftModel(self._series, np.array(nuisances))
 
     def gains(self, ladder: Ladder, among: Flags) -> Gains:

@@ -67,7 +67,7 @@ def _pooled_units(units: Units, group: Ints) -> Units:
     product = None
     if units.product is not None:
         counts = np.zeros((len(sizes), len(units.product.names) + 1), dtype=np.int64)
-        np.add.at(counts, (group, units.product.codes + 1), 1)
+        np.add.at(counts, (group, units.product_group), 1)
         product = Labels(units.product.column, counts.argmax(axis=1) - 1, units.product.names)
     clock = np.bincount(group, units.clock) / sizes
     return Units(outcome, np.arange(len(sizes)), None, clock, units.clock_kind, product)
