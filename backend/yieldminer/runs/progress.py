@@ -14,7 +14,7 @@ from yieldminer.runs.resources import location
 from yieldminer.server.database import now, storable
 from yieldminer.server.services import Services
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.execution.messages import Artifact, Done, Failed, Task
+from yieldminer_workers.execution.messages import Artifact, Done, Failed, Needs, Task
 from yieldminer_workers.workflow.node import Gate, Resource
 from yieldminer_workers.workflow.plan import State, plan
 
@@ -73,7 +73,12 @@ class ActiveRun:
         }
         limits = self._graph.seed, self._seconds, self._memory
         settings = step.settings.model_dump(mode="json", exclude_unset=True)
-        return node, Task(attempt, step.type.name, settings, inputs, self._key(node, sources), *limits, places)
+        key = self._key(node, sources)
+        return node, Task(attempt, step.type.name, settings, inputs, key, *limits, places, self._needs(node))
+
+    def _needs(self, node: str) -> Needs:
+        kind = self._graph.steps[node].type
+        return Needs(kind.tags, kind.memory_mb * 10**6)
 
     def report(self, session: Session, node: str, report: Done | Failed) -> None:
         if isinstance(report, Done):

@@ -21,7 +21,7 @@ from yieldminer_workers.execution.pool import ProcessPool
 def create_app(services: Services) -> FastAPI:
     @asynccontextmanager
     async def scheduling(_app: FastAPI) -> AsyncIterator[None]:
-        executor = ProcessPool(services.config.artifacts, services.config.slots)
+        executor = ProcessPool(services.config)
         with Scheduler(services, executor):
             yield
 

@@ -1,34 +1,23 @@
 """The server's settings. Each is also the environment variable YIELDMINER_ and its name."""
 
-import os
 from pathlib import Path
 
-import psutil
 from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from yieldminer_workers.config import WorkerConfig
 
 
-class Config(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="YIELDMINER_", frozen=True)
-
-    home: Path = Field(default_factory=lambda: Path.home() / ".yieldminer")
+class Config(WorkerConfig):
     database_url: SecretStr | None = None
     """By default SQLite, in the home folder."""
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65_535)
-    slots: int = Field(default_factory=lambda: max(2, min((os.cpu_count() or 2) // 2, 8)), ge=1)
-    """Worker processes."""
     node_seconds: float = Field(3_600, gt=0)
-    node_memory_mb: int = Field(default_factory=lambda: int(0.7 * psutil.virtual_memory().total) // 10**6, ge=1)
     upload_mb: int = Field(20_000, ge=1)
 
     @property
     def url(self) -> str:
         return self.database_url.get_secret_value() if self.database_url else f"sqlite:///{self.home / 'state.db'}"
-
-    @property
-    def artifacts(self) -> Path:
-        return self.home / "artifacts"
 
     @property
     def uploads(self) -> Path:

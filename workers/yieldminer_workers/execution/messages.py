@@ -12,6 +12,14 @@ class Artifact:
 
 
 @dataclass(frozen=True)
+class Needs:
+    """What a worker must have to take a task."""
+
+    tags: tuple[str, ...] = ()
+    memory_bytes: int = 0
+
+
+@dataclass(frozen=True)
 class Task:
     attempt: str
     """Unique, so that a late answer from a superseded attempt can be ignored."""
@@ -23,7 +31,10 @@ class Task:
     seed: int
     seconds: float
     memory_bytes: int
+    """A limit, like `seconds`."""
     locations: dict[str, str] = field(default_factory=dict, repr=False)
+    needs: Needs = Needs()
+    engine: Literal["local", "spark"] = "local"
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,8 @@ class Performer:
         try:
             node = node_types()[task.node_type]
             inputs = {port: [self._load(artifact) for artifact in given] for port, given in task.inputs.items()}
-            result = node.run(
-                inputs, node.settings.model_validate(task.settings), Context(task.locations, task.seed, progress)
-            )
+            context = Context(task.locations, task.seed, progress, task.engine)
+            result = node.run(inputs, node.settings.model_validate(task.settings), context)
             key = self._store.save(result, task.key)
         except InputError as error:
             return Failed(task.attempt, "input", str(error))

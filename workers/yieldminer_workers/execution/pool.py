@@ -6,10 +6,10 @@ import time
 from collections import deque
 from contextlib import suppress
 from multiprocessing.connection import wait
-from pathlib import Path
 
 import psutil
 
+from yieldminer_workers.config import WorkerConfig
 from yieldminer_workers.execution.messages import Done, Failed, Progress, Report, Task, Worker
 from yieldminer_workers.execution.process import work
 
@@ -20,10 +20,10 @@ _REMEMBERED = 8
 class _Slot:
     """One process, with a pipe of its own so that killing it can corrupt no other's messages."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, config: WorkerConfig) -> None:
         context = multiprocessing.get_context("spawn")
         self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=work, args=(theirs, folder), daemon=True)
+        self.process = context.Process(target=work, args=(theirs, config), daemon=True)
         self.process.start()
         theirs.close()
         self.task: Task | None = None
@@ -46,9 +46,9 @@ class _Slot:
 
 
 class ProcessPool:
-    def __init__(self, folder: Path, slots: int) -> None:
-        self._folder = folder
-        self._slots = [_Slot(folder) for _ in range(slots)]
+    def __init__(self, config: WorkerConfig) -> None:
+        self._config = config.for_processes()
+        self._slots = [_Slot(self._config) for _ in range(config.slots)]
         self._bell, self._rope = socket.socketpair()
         self._rope.setblocking(False)
         self._checked = 0.0
@@ -111,4 +111,4 @@ class ProcessPool:
 
     def _replace(self, slot: _Slot) -> None:
         slot.kill()
-        self._slots[self._slots.index(slot)] = _Slot(self._folder)
+        self._slots[self._slots.index(slot)] = _Slot(self._config)

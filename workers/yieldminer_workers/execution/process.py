@@ -7,20 +7,19 @@ import signal
 import threading
 import time
 from multiprocessing.connection import Connection
-from pathlib import Path
 
+from yieldminer_workers.config import WorkerConfig, receive
 from yieldminer_workers.execution.messages import Progress, Task
 
 _IDLE_SECONDS = 60
 _PROGRESS_SECONDS = 0.2
 
 
-def work(connection: Connection, folder: Path) -> None:
+def work(connection: Connection, config: WorkerConfig) -> None:
     # Ctrl-C reaches the whole process group; the server decides what becomes of its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    for name in [name for name in os.environ if name.startswith("YIELDMINER_")]:
-        del os.environ[name]
+    receive(config)
     # Several workers share the cores, and BLAS threads spin while they wait.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
@@ -29,7 +28,7 @@ def work(connection: Connection, folder: Path) -> None:
     from yieldminer_workers.store import ArtifactStore
     from yieldminer_workers.workflow.library import node_types
 
-    performer = Performer(ArtifactStore(folder))
+    performer = Performer(ArtifactStore(config.artifacts))
     node_types()
     try:
         while True:

@@ -46,6 +46,7 @@ class Context:
     seed: int = 0
     progress: Callable[[float], None] = lambda share: None
     """Takes the share of the node's work that is done."""
+    engine: Literal["local", "spark"] = "local"
 
     def locate(self, resource: Resource) -> str:
         """A path, a pattern or a database URL."""
@@ -78,6 +79,10 @@ class NodeType:
     output: type
     schema: Callable[..., Schema | None] | None
     reach: Literal["pure", "reads", "writes"]
+    tags: tuple[str, ...] = ()
+    """What a cluster's worker must be tagged with to run it, such as a runtime."""
+    memory_mb: int = 0
+    """What it needs whatever its inputs."""
 
     @property
     def description(self) -> str:
@@ -106,6 +111,8 @@ def node(
     view: Callable[[Any], list[Part]] | None = None,
     schema: Callable[..., Schema | None] | None = None,
     reach: Literal["pure", "reads", "writes"] = "pure",
+    tags: tuple[str, ...] = (),
+    memory_mb: int = 0,
 ) -> Callable[[F], F]:
     """Declare a function as a node, named after the function unless `name` is given.
 
@@ -124,7 +131,7 @@ def node(
         if output not in VIEWS:
             raise TypeError(f"Node {function.__name__} needs a view for {output.__name__}.")
         key = name or function.__name__
-        DECLARED[key] = NodeType(key, title, group, function, ports, settings, output, schema, reach)
+        DECLARED[key] = NodeType(key, title, group, function, ports, settings, output, schema, reach, tags, memory_mb)
         return function
 
     return declare

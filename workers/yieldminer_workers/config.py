@@ -1,0 +1,48 @@
+"""A worker's settings. Each is also the environment variable YIELDMINER_ and its name."""
+
+import os
+from pathlib import Path
+
+import psutil
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class WorkerConfig(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="YIELDMINER_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: Path.home() / ".yieldminer")
+    store: str | None = None
+    """Where artifacts are kept. By default in the home folder; a cluster needs a place that all its machines reach."""
+    slots: int = Field(default_factory=lambda: max(2, min((os.cpu_count() or 2) // 2, 8)), ge=1)
+    """Worker processes."""
+    node_memory_mb: int = Field(default_factory=lambda: int(0.7 * psutil.virtual_memory().total) // 10**6, ge=1)
+    broker_url: SecretStr | None = None
+    """Redis. With it, nodes run on `yieldminer worker` machines and not on the server."""
+    connections: dict[str, SecretStr] = {}
+    """The folders and databases that a cluster's worker reaches, by the names that they have on the server."""
+
+    @property
+    def artifacts(self) -> Path:
+        return Path(self.store) if self.store else self.home / "artifacts"
+
+    def for_processes(self) -> "WorkerConfig":
+        """What the processes that run nodes are given: nothing of the server's, no broker and no connections."""
+        names = WorkerConfig.model_fields.keys() - {"broker_url", "connections"}
+        return WorkerConfig.model_construct(**{name: getattr(self, name) for name in names})
+
+
+_received: WorkerConfig | None = None
+
+
+def worker_config() -> WorkerConfig:
+    """The settings that this worker process received; in any other process, those of the environment."""
+    return _received or WorkerConfig()
+
+
+def receive(config: WorkerConfig) -> None:
+    """Takes the variables out of the environment, so that no node or program that it starts sees a secret."""
+    global _received
+    _received = config
+    for name in [name for name in os.environ if name.upper().startswith("YIELDMINER_")]:
+        del os.environ[name]
