@@ -17,3 +17,12 @@ def data():
     if not (folder := os.environ.get("YIELDMINER_TEST_DATA")):
         pytest.skip("YIELDMINER_TEST_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def hdfs(tmp_path_factory):
+    """For tests marked `cluster`; needs Java and Maven."""
+    from tests.cluster.hadoop import running_hdfs
+
+    with running_hdfs(tmp_path_factory.mktemp("hdfs")) as running:
+        yield running
