@@ -41,6 +41,7 @@ class Run(Record):
     seed: Mapped[int]
     release: Mapped[str]
     """Yieldminer's version."""
+    engine: Mapped[str] = mapped_column(server_default="local")
     until: Mapped[str | None]
     priority: Mapped[int]
     node_seconds: Mapped[float | None]

@@ -7,6 +7,7 @@ from pydantic import AliasPath, Field, JsonValue, model_validator
 
 from yieldminer.runs.models import NodeState, RunState
 from yieldminer.server.schemas import MAX_ID, Body, Id, Name, Reply
+from yieldminer_workers.engines import Engine
 from yieldminer_workers.workflow.document import Workflow
 
 
@@ -25,6 +26,8 @@ class Submission(Body):
     priority: int = Field(0, ge=-100, le=100)
     """Orders one user's runs. Users take turns whatever their priorities."""
     seed: int | None = Field(None, ge=0, le=MAX_ID)
+    engine: Engine | None = None
+    """By default it follows from the size and place of the data."""
     node_seconds: float | None = Field(None, gt=0)
     """A time limit per node, below the server's."""
     node_memory_mb: Id | None = None
@@ -57,6 +60,7 @@ class RunSummary(Reply):
     state: RunState
     error: str | None
     priority: int
+    engine: Engine
     template: str | None
     workflow_id: int | None
     version: int | None

@@ -26,7 +26,7 @@ MAX_WAITING = 1_000
 
 _REPEATED = (
     *("name", "line", "template", "workflow_id", "version", "schedule_id", "document", "inputs", "resources"),
-    *("seed", "until", "priority", "node_seconds", "node_memory_mb"),
+    *("seed", "engine", "until", "priority", "node_seconds", "node_memory_mb"),
 )
 
 
@@ -71,6 +71,7 @@ def prepared(session: Session, asked: Submission) -> Run:
         inputs={name: value for name, value in saved.items() if name in usable and value} | inputs,
         resources=resources,
         seed=seed,
+        engine=asked.engine or "local",
     )
     steps = graph_of(run).steps.values()
     run.nodes = [NodeRun(node=step.id, position=place, type=step.type.name) for place, step in enumerate(steps)]

@@ -1,1 +1,5 @@
-"""Places other than memory from which blocks can be read."""
+"""The engines that run a step: this machine, or Spark."""
+
+from typing import Literal
+
+Engine = Literal["local", "spark"]

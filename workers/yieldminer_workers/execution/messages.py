@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from yieldminer_workers.engines import Engine
+
 
 @dataclass(frozen=True)
 class Artifact:
@@ -34,7 +36,7 @@ class Task:
     """A limit, like `seconds`."""
     locations: dict[str, str] = field(default_factory=dict, repr=False)
     needs: Needs = Needs()
-    engine: Literal["local", "spark"] = "local"
+    engine: Engine = "local"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_t
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
+from yieldminer_workers.engines import Engine
 from yieldminer_workers.tables.table import Schema, Table
 from yieldminer_workers.views.parts import Part
 from yieldminer_workers.views.tables import show_table
@@ -46,7 +47,7 @@ class Context:
     seed: int = 0
     progress: Callable[[float], None] = lambda share: None
     """Takes the share of the node's work that is done."""
-    engine: Literal["local", "spark"] = "local"
+    engine: Engine = "local"
 
     def locate(self, resource: Resource) -> str:
         """A path, a pattern or a database URL."""
