@@ -37,7 +37,7 @@ class Run(Record):
     inputs: Mapped[dict[str, Any]] = mapped_column(deferred=True)
     """With defaults and the experts' knowledge filled in. Files and databases are in `resources`."""
     resources: Mapped[dict[str, Any]]
-    """By input: {"dataset", "name", "version", "digest", "reading"} or {"connection", "path"}."""
+    """By input: {"dataset", "name", "version", "digest", "reading", "size"} or {"connection", "path"}."""
     seed: Mapped[int]
     release: Mapped[str]
     """Yieldminer's version."""
@@ -76,6 +76,8 @@ class NodeRun(Base):
     key: Mapped[str | None]
     """Its result, in the artifact store."""
     reused: Mapped[bool] = mapped_column(default=False)
+    worker: Mapped[str | None]
+    waiting_for: Mapped[str | None]
     error: Mapped[str | None]
     started: Mapped[datetime | None]
     finished: Mapped[datetime | None]

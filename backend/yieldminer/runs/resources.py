@@ -10,6 +10,7 @@ from yieldminer.datasets.models import Dataset
 from yieldminer.server.config import Config
 from yieldminer.server.schemas import Id
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.execution.messages import Connected, Uploaded
 
 _GIVEN: TypeAdapter[int | Reference] = TypeAdapter(Id | Reference)
 
@@ -29,16 +30,22 @@ def bound(session: Session, name: str, value: object, *, writes: bool) -> tuple[
     if (dataset := session.get(Dataset, given)) is None:
         raise InputError(f"There is no dataset {given} for the input '{name}'.")
     return {"dataset": given} | {
-        key: getattr(dataset, key) for key in ("name", "version", "digest", "reading")
+        key: getattr(dataset, key) for key in ("name", "version", "digest", "reading", "size")
     }, dataset
 
 
-def location(session: Session, config: Config, resource: dict[str, Any], *, writes: bool) -> str:
-    """Looked up for each task, so that a run stores no secret and a removed connection is out of reach at once."""
+def reach(
+    session: Session, config: Config, resource: dict[str, Any], *, writes: bool
+) -> tuple[str, Connected | Uploaded]:
+    """Its location from the server, and its name for other machines.
+
+    Looked up for each task, so that a run stores no secret and a removed connection is out of reach at once.
+    """
     if "connection" in resource:
-        return locate(session, Reference.model_validate(resource), writes=writes)
+        given = Reference.model_validate(resource)
+        return locate(session, given, writes=writes), Connected(given.connection, given.path, writes)
     if (dataset := session.get(Dataset, resource["dataset"])) is None:
         raise InputError(f"The dataset '{resource['name']}' has been deleted.")
     if not (path := dataset.path(config)).is_file():
         raise InputError(f"The file of '{dataset.name}' is no longer on the server. Upload it again.")
-    return str(path)
+    return str(path), Uploaded(dataset.file)

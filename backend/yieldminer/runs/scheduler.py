@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass
 from itertools import count
 from types import TracebackType
@@ -13,11 +13,12 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from yieldminer.runs.models import ACTIVE, LogLine, NodeRun, Run
+from yieldminer.runs.placement import Fleet
 from yieldminer.runs.progress import ActiveRun
 from yieldminer.schedules.firing import fire_due
 from yieldminer.server.database import now
 from yieldminer.server.services import Services
-from yieldminer_workers.execution.messages import Executor, Progress, Report, Task
+from yieldminer_workers.execution.messages import Executor, Progress, Report, Task, Worker
 
 _TICK_SECONDS = 1.0
 _TAKEN_UP_PER_TURN = 5
@@ -29,6 +30,8 @@ class _Lease:
     owner: int
     run: ActiveRun
     node: str
+    worker: Worker
+    task: Task
 
 
 class Scheduler:
@@ -41,6 +44,7 @@ class Scheduler:
         self._active: dict[int, ActiveRun] = {}
         self._leases: dict[str, _Lease] = {}
         self._served: dict[int, int] = {}
+        self._workers: list[Worker] = []
         self._turns, self._ticked = count(1), 0.0
 
     def __enter__(self) -> "Scheduler":
@@ -78,7 +82,8 @@ class Scheduler:
         if time.monotonic() - self._ticked >= _TICK_SECONDS:
             self._ticked = time.monotonic()
             fire_due(self._services, now())
-        if not reports and not self._changed.is_set():
+        before, self._workers = self._workers, self._executor.workers()
+        if not reports and not self._changed.is_set() and before == self._workers:
             return
         with self._services.database.writing() as session:
             for report in reports:
@@ -86,10 +91,13 @@ class Scheduler:
             if self._changed.is_set():
                 self._changed.clear()
                 self._refresh(session)
-            tasks = self._assign(session)
+            fleet = Fleet(self._workers, [(lease.worker.id, lease.task.needs) for lease in self._leases.values()])
+            leases = self._assign(session, fleet)
+            for run in self._active.values():
+                run.explain(session, fleet)
         # Only committed attempts are sent, so a restart knows of every node that may have run.
-        for task in tasks:
-            self._executor.submit(task)
+        for lease in leases:
+            self._executor.submit(lease.task, lease.worker)
 
     def _record(self, session: Session, report: Report) -> None:
         if (lease := self._leases.get(report.attempt)) is None:
@@ -112,32 +120,34 @@ class Scheduler:
             else:
                 self._queues.setdefault(owner, []).append(run)
 
-    def _assign(self, session: Session) -> list[Task]:
+    def _assign(self, session: Session, fleet: Fleet) -> list[_Lease]:
         """The user with the fewest running nodes goes next, and of those the one who has waited longest."""
-        tasks: list[Task] = []
-        free, owners = sum(worker.attempt is None for worker in self._executor.workers()), set(self._queues)
-        may_take_up = _TAKEN_UP_PER_TURN
-        while len(tasks) < free and owners:
-            running = Counter(lease.owner for lease in self._leases.values())
-            owner = min(owners, key=lambda owner: (running[owner], self._served.get(owner, 0)))
-            queue = self._queues[owner]
-            number = next((run for run in queue if run not in self._active or self._active[run].has_work), None)
-            if number is None:
-                owners.remove(owner)
-            elif number in self._active:
-                run, attempt = self._active[number], uuid4().hex
+        leases: list[_Lease] = []
+        queues, may_take_up = {owner: deque(runs) for owner, runs in self._queues.items()}, _TAKEN_UP_PER_TURN
+        running = Counter(lease.owner for lease in self._leases.values())
+        while queues and not fleet.is_full:
+            owner = min(queues, key=lambda owner: (running[owner], self._served.get(owner, 0)))
+            if not (queue := queues[owner]):
+                del queues[owner]
+            elif (run := self._active.get(number := queue[0])) is not None:
+                if (placed := run.place(fleet)) is None:
+                    queue.popleft()
+                    continue
                 self._served[owner] = next(self._turns)
-                if started := run.start(session, attempt):
-                    self._leases[attempt] = _Lease(owner, run, started[0])
-                    tasks.append(started[1])
+                if task := run.start(session, *placed, uuid4().hex):
+                    leases.append(self._leases.setdefault(task.attempt, _Lease(owner, run, *placed, task)))
+                    fleet.give(placed[1].id, task.needs)
+                    running[owner] += 1
                 self._drop_if_over(owner, run)
+            elif number not in self._queues[owner]:
+                queue.popleft()
             elif may_take_up := may_take_up - 1:
                 self._take_up(session, owner, number)
             else:
                 # Runs that need no worker could otherwise hold the write lock for as long as they keep coming.
                 self._wake()
                 break
-        return tasks
+        return leases
 
     def _take_up(self, session: Session, owner: int, number: int) -> None:
         try:
@@ -161,6 +171,6 @@ class Scheduler:
             del self._leases[attempt]
         self._active.pop(run, None)
         unfinished = NodeRun.run_id == run, NodeRun.state.in_(("waiting", "running"))
-        session.execute(update(NodeRun).where(*unfinished).values(state="cancelled", key=None))
+        session.execute(update(NodeRun).where(*unfinished).values(state="cancelled", key=None, waiting_for=None))
         session.execute(update(Run).filter_by(id=run).values(state=state, error=error, finished=now()))
         session.add(LogLine(run_id=run, message=error or "Cancelled."))

@@ -47,6 +47,10 @@ class NodeReply(Reply):
     state: NodeState
     progress: float
     reused: bool
+    worker: str | None
+    """The worker that ran it last; on one machine, "server"."""
+    waiting_for: str | None
+    """Set while it is ready, but no worker could take it even when idle."""
     error: str | None
     started: datetime | None
     finished: datetime | None

@@ -19,10 +19,9 @@ class Puppets:
         self.slots, self.tasks, self._reports, self._performer = slots, [], queue.Queue(), Performer(store)
 
     def workers(self):
-        attempts = [task.attempt for task in self.tasks] + [None] * (self.slots - len(self.tasks))
-        return [Worker("puppet", attempt) for attempt in attempts]
+        return [Worker("puppet", "puppet", self.slots, is_local=True)]
 
-    def submit(self, task):
+    def submit(self, task, worker):
         assert len(self.tasks) < self.slots
         self.tasks.append(task)
 

@@ -19,6 +19,23 @@ class Needs:
 
     tags: tuple[str, ...] = ()
     memory_bytes: int = 0
+    likely_bytes: int = 0
+    """An estimate from its inputs' size, and at least `memory_bytes`."""
+    connections: tuple[str, ...] = ()
+    node_type: str = ""
+
+
+@dataclass(frozen=True)
+class Connected:
+    connection: str
+    path: str
+    writes: bool
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    file: str
+    """Relative to the server's uploads."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +52,9 @@ class Task:
     memory_bytes: int
     """A limit, like `seconds`."""
     locations: dict[str, str] = field(default_factory=dict, repr=False)
+    """As the server reaches them. They may hold passwords, and never leave its machine."""
+    places: dict[str, Connected | Uploaded] = field(default_factory=dict)
+    """The same by name, for a worker on another machine."""
     needs: Needs = Needs()
     engine: Engine = "local"
 
@@ -52,13 +72,15 @@ class Done:
     closed: bool
     """A flow step that let nothing through."""
     notes: list[str]
+    size: int = 0
+    """Of a table, in bytes."""
 
 
 @dataclass(frozen=True)
 class Failed:
     attempt: str
-    kind: Literal["input", "limit", "disk", "fault", "lost"]
-    """Only a `lost` worker is worth another try."""
+    kind: Literal["input", "limit", "disk", "fault", "lost", "returned"]
+    """Only the last two are worth another try. A `returned` task was never started."""
     message: str
     trace: str = ""
 
@@ -67,20 +89,43 @@ Report = Progress | Done | Failed
 
 
 @dataclass(frozen=True)
+class Load:
+    """Of a whole machine."""
+
+    cpu_percent: float = 0
+    used_bytes: int = 0
+    total_bytes: int = 0
+
+
+@dataclass(frozen=True)
 class Worker:
+    """A machine that runs `slots` tasks at a time."""
+
+    id: str
+    """New at each start."""
     name: str
-    attempt: str | None
-    """None when it is free."""
+    slots: int
+    memory_bytes: int = 0
+    """For all its tasks together."""
+    tags: tuple[str, ...] = ()
+    connections: tuple[str, ...] = ()
+    node_types: frozenset[str] = frozenset()
+    is_local: bool = False
+    """The server's own processes, which take every task since there are no others."""
+    problem: str | None = None
+    """Why it takes no tasks, as in "is draining"."""
+    load: Load = field(default=Load(), compare=False)
 
 
 class Executor(Protocol):
-    def workers(self) -> list[Worker]: ...
+    def workers(self) -> list[Worker]:
+        """A worker that leaves the list has its tasks reported as lost."""
 
-    def submit(self, task: Task) -> None:
-        """Needs a free worker."""
+    def submit(self, task: Task, worker: Worker) -> None:
+        """Needs a free slot there."""
 
     def poll(self, seconds: float) -> list[Report]:
-        """Waits until there is something to report, `wake` is called, or the time is up."""
+        """Waits until there is something to report, the workers change, `wake` is called, or the time is up."""
 
     def cancel(self, attempt: str) -> None:
         """Ends the task whatever it is doing. Nothing more is reported of it."""

@@ -39,12 +39,13 @@ class Performer:
                 return Failed(task.attempt, "disk", "The disk is full. Free some space, then retry the run.")
             message = f"The step failed unexpectedly ({type(error).__name__}). The server's log has the details."
             return Failed(task.attempt, "fault", message, traceback.format_exc())
-        notes = []
+        notes, size = [], 0
         if isinstance(result, Table):
             self._keep(key, result)
             known = {note for given in inputs.values() for t in given if isinstance(t, Table) for note in t.notes}
             notes = [note for note in result.notes if note not in known]
-        return Done(task.attempt, key, isinstance(result, Gate) and not result.open, notes)
+            size = int(result.frame.estimated_size()) if task.engine == "local" else 0
+        return Done(task.attempt, key, isinstance(result, Gate) and not result.open, notes, size)
 
     def forget(self) -> None:
         self._tables.clear()

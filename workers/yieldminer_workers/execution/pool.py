@@ -5,11 +5,13 @@ import socket
 import time
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import wait
 
 import psutil
 
 from yieldminer_workers.config import WorkerConfig
+from yieldminer_workers.execution.gauge import Gauge
 from yieldminer_workers.execution.messages import Done, Failed, Progress, Report, Task, Worker
 from yieldminer_workers.execution.process import work
 
@@ -51,12 +53,13 @@ class ProcessPool:
         self._slots = [_Slot(self._config) for _ in range(config.slots)]
         self._bell, self._rope = socket.socketpair()
         self._rope.setblocking(False)
-        self._checked = 0.0
+        self._checked, self._gauge = 0.0, Gauge()
+        self._worker = Worker("server", "server", config.slots, config.node_memory_mb * 10**6, is_local=True)
 
     def workers(self) -> list[Worker]:
-        return [Worker(f"process {slot.process.pid}", slot.task.attempt if slot.task else None) for slot in self._slots]
+        return [replace(self._worker, load=self._gauge.read())]
 
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Task, worker: Worker | None = None) -> None:
         wanted = [artifact.key for given in task.inputs.values() for artifact in given]
         free = [slot for slot in self._slots if slot.task is None]
         slot = max(free, key=lambda slot: sum(key in slot.holds for key in wanted))
