@@ -8,6 +8,7 @@ import sys
 import typer
 
 from yieldminer.cli.analyze import analyze
+from yieldminer.cli.demo import demo
 from yieldminer.cli.inspect import inspect
 from yieldminer.cli.run import run
 from yieldminer.cli.serve import serve
@@ -21,6 +22,7 @@ app.command()(inspect)
 app.command()(simulate)
 app.command()(run)
 app.command()(serve)
+app.command()(demo)
 app.command()(backup)
 app.command()(restore)
 app.add_typer(users, name="user")

@@ -78,6 +78,7 @@ def _followed(client: Client, run: Run) -> Run:
 def _parts(view: list[dict[str, Any]]) -> Iterator[Part]:
     for part in view:
         if "total" in part:
+            part["columns"] = {column["title"]: column["format"] for column in part["columns"]}
             # The terminal shows only the first rows, but counts them all.
             part["rows"] += [[]] * (part.pop("total") - len(part["rows"]))
         yield _PARTS[part.pop("type")](**part)

@@ -17,9 +17,9 @@ from yieldminer.datasets.schemas import (
     matching,
 )
 from yieldminer.datasets.tables import table_of, worked_out
-from yieldminer.server.outputs import View
 from yieldminer.server.schemas import Window
 from yieldminer.server.services import Services
+from yieldminer.server.views import View
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.nodes.comparison import compare
 from yieldminer_workers.nodes.cube import cube

@@ -9,8 +9,8 @@ from fastapi import Query
 from pydantic import AliasPath, ConfigDict, Field
 
 from yieldminer.datasets.roles import Roles
-from yieldminer.server.outputs import View
 from yieldminer.server.schemas import MAX_ID, Body, Id, Page, Reply
+from yieldminer.server.views import View
 from yieldminer_algorithms.comparison import Comparison
 from yieldminer_workers.nodes.comparison import CompareSettings
 from yieldminer_workers.nodes.cube import CubeSettings

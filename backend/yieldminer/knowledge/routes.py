@@ -32,9 +32,10 @@ from yieldminer.knowledge.schemas import (
 )
 from yieldminer.knowledge.search import Filtering, pair_of, search, summarise, summary_of
 from yieldminer.server.errors import found
-from yieldminer.server.outputs import FileFormat, View, download, report_page
+from yieldminer.server.outputs import FileFormat, download, report_page
 from yieldminer.server.schemas import Id, Name, Page, Paging
 from yieldminer.server.services import Reading, Shared
+from yieldminer.server.views import View
 from yieldminer_algorithms.knowledge.finding import Kind
 from yieldminer_workers.knowledge import Knowledge
 from yieldminer_workers.views.knowledge import show_finding

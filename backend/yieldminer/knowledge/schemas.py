@@ -8,6 +8,7 @@ from pydantic import AliasPath, Field, field_validator, model_validator
 from yieldminer.knowledge.evidence import stated
 from yieldminer.knowledge.models import Evidence, Finding, Origin, Status, Verdict
 from yieldminer.server.schemas import Body, Id, Reply
+from yieldminer.server.views import Parts
 from yieldminer_algorithms.intervals import Estimate
 from yieldminer_algorithms.knowledge.finding import Finding as Found
 from yieldminer_algorithms.knowledge.finding import Kind
@@ -135,7 +136,7 @@ class HistoryEntry(Statement):
 
 
 class Measured(Statement):
-    parts: list[dict[str, Any]]
+    parts: Parts
     """Its view."""
 
 
@@ -190,5 +191,5 @@ class Summary(Reply):
     equipment: list[Tally]
     parameters: list[Tally]
     """Like the equipment, those with most findings first. Rejected findings and consequences do not count for that."""
-    parts: list[dict[str, Any]] = []
+    parts: Parts = []
     """The same as charts."""

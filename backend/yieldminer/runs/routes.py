@@ -15,9 +15,10 @@ from yieldminer.runs.models import ACTIVE, LogLine, Run, RunState
 from yieldminer.runs.schemas import LogReply, RunReply, RunSummary, Submission
 from yieldminer.runs.stream import events
 from yieldminer.server.errors import found
-from yieldminer.server.outputs import FileFormat, View, download, report_page
+from yieldminer.server.outputs import FileFormat, download, report_page
 from yieldminer.server.schemas import MAX_ID, Id, Name, Page, Paging
 from yieldminer.server.services import Reading, Services, Shared
+from yieldminer.server.views import View
 from yieldminer_workers.views.run import show_run
 from yieldminer_workers.workflow.library import as_frame, show
 

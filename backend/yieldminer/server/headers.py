@@ -19,9 +19,14 @@ class SafeHeaders:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # The app's files are named after their content.
+        is_asset = scope.get("path", "").startswith("/assets/")
+
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if is_asset and message["status"] == 200:
+                    headers["Cache-Control"] = "public, max-age=31536000, immutable"
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

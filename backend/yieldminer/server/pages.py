@@ -1,14 +1,15 @@
-"""The two pages that need no sign-in: the API's docs, and the form behind a one-time link."""
+"""The pages, which need no sign-in: the browser app and the API's docs."""
 
 from pathlib import Path
 
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-
-from yieldminer.accounts.passwords import PAGE
+from starlette.middleware.gzip import GZipMiddleware
 
 _STATIC = Path(__file__).with_name("static")
+_WEB = Path(__file__).with_name("web")
+"""The build of frontend/, which installing makes."""
 
 
 def add_pages(app: FastAPI) -> None:
@@ -19,6 +20,5 @@ def add_pages(app: FastAPI) -> None:
     def docs() -> FileResponse:
         return FileResponse(_STATIC / "docs.html")
 
-    @app.get(PAGE, include_in_schema=False)
-    def password_form() -> FileResponse:
-        return FileResponse(_STATIC / "password.html")
+    app.mount("/assets", GZipMiddleware(StaticFiles(directory=_WEB / "assets", check_dir=False), compresslevel=6))
+    app.frontend("/", directory=_WEB, check_dir=False)

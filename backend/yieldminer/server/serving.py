@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from collections.abc import Callable
 
 import uvicorn
 from pythonjsonlogger.json import JsonFormatter
@@ -15,16 +16,21 @@ from yieldminer.server.services import Services
 log = logging.getLogger(__name__)
 
 
-def run_server(config: Config) -> None:
+def _announce(services: Services, address: str) -> None:
+    lines = [f"Yieldminer is at {address}"]
+    with services.database.writing() as session:
+        if first := first_admin_link(session, address):
+            lines.append(f"Set the password of the admin '{first[0].name}' with this one-time link: {first[1]}")
+    print("\n".join(lines), flush=True)
+
+
+def run_server(config: Config, greet: Callable[[Services, str], None] = _announce) -> None:
+    """`greet` is given the server's address once the port is open."""
     with sole_use(config), _listen(config) as listener:
         _log_as_json()
         services, address = Services.of(config), config.address(listener.getsockname()[1])
         config.last_address.write_text(address)
-        lines = [f"Yieldminer is at {address}"]
-        with services.database.writing() as session:
-            if first := first_admin_link(session, address):
-                lines.append(f"Set the password of the admin '{first[0].name}' with this one-time link: {first[1]}")
-        print("\n".join(lines), flush=True)
+        greet(services, address)
         log.info("server started", extra={"address": address, "slots": config.slots})
         options = uvicorn.Config(
             create_app(services), log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=3

@@ -10,7 +10,7 @@ ROLES = [None, "viewer", "analyst", "expert", "admin"]
 # The least role that each route needs. A new route must be entered here.
 NEEDS = {
     None: """
-        GET /api/health  GET /api/openapi.json  GET /api/docs  GET /api/static  GET /set-password
+        GET /api/health  GET /api/openapi.json  GET /api/docs  GET /api/static  GET /assets
         POST /api/session  POST /api/password
     """,
     "viewer": """

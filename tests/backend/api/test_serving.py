@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 
 import httpx2
 import pytest
@@ -82,33 +81,10 @@ def test_a_wrong_setting_is_one_line(command, monkeypatch, tmp_path, name, value
 
 def test_pages_name_only_files_that_the_server_has_and_every_reply_has_safe_headers(server):
     stranger = server.client()
-    pages = [stranger.get(path) for path in ("/api/docs", "/set-password")]
+    pages = [stranger.get(path, headers={"Accept": "text/html"}) for path in ("/api/docs", "/set-password")]
     named = {path for page in pages for path in re.findall(r'(?:src|href)="(?!data:)(.*?)"', page.text)}
     assert "/api/static/swagger-ui-bundle.js" in named
-    assert all(path.startswith("/api/") and stranger.get(path).is_success for path in named)
+    assert all(path.startswith("/") and stranger.get(path).is_success for path in named)
     for reply in (*pages, stranger.get("/api/runs"), stranger.get("/nothing")):
         assert reply.headers["Content-Security-Policy"].startswith("default-src 'self'")
         assert (reply.headers["X-Content-Type-Options"], reply.headers["Cache-Control"]) == ("nosniff", "no-store")
-
-
-@pytest.mark.e2e
-def test_the_first_link_and_the_docs_work_in_a_browser(config):
-    from playwright.sync_api import expect, sync_playwright
-
-    with Real(config) as real, sync_playwright() as playwright:
-        page, asked, errors = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(), [], []
-        page.on("request", lambda request: asked.append(request.url))
-        page.on("pageerror", errors.append)
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.goto(first_link(real))
-        for again, outcome in (("a slip", "differ"), (PASSWORD, "signed in as admin")):
-            page.get_by_label("New password").fill(PASSWORD)
-            page.get_by_label("The same again").fill(again)
-            page.get_by_role("button").click()
-            expect(page.get_by_role("status")).to_contain_text(outcome)
-        assert "#" not in page.url
-        page.get_by_role("link").click()
-        expect(page.get_by_text("/api/cleaning")).to_be_visible(timeout=60_000)
-        assert page.evaluate("fetch('/api/session', {method: 'DELETE'}).then(reply => reply.status)") == 204
-        assert errors == []
-        assert all(url.startswith((real.url, "data:")) for url in asked)

@@ -1,0 +1,55 @@
+import { Alert, Button, Center, Loader, Stack, Text, ThemeIcon } from "@mantine/core";
+import type { UseQueryResult } from "@tanstack/react-query";
+import { CircleAlert, Inbox, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { messageOf } from "@/api/client";
+
+export function Loading() {
+  return (
+    <Center p="xl" role="status" aria-label="Loading">
+      <Loader size="sm" />
+    </Center>
+  );
+}
+
+export function Failure({ error, retry }: { error: unknown; retry?: () => void }) {
+  return (
+    <Alert color="red" icon={<CircleAlert size={18} />}>
+      <Text size="sm">{messageOf(error)}</Text>
+      {retry && (
+        <Button variant="default" size="xs" mt="xs" onClick={retry}>
+          Try again
+        </Button>
+      )}
+    </Alert>
+  );
+}
+
+type EmptyProps = { icon?: LucideIcon; title: string; children?: ReactNode; action?: ReactNode };
+
+export function Empty({ icon: Icon = Inbox, title, children, action }: EmptyProps) {
+  return (
+    <Stack align="center" gap={6} py={56} px="md" ta="center">
+      <ThemeIcon variant="light" size={44} radius="xl" mb={6}>
+        <Icon size={22} />
+      </ThemeIcon>
+      <Text fw={600}>{title}</Text>
+      <Text c="dimmed" size="sm" maw={440} mb="xs">
+        {children}
+      </Text>
+      {action}
+    </Stack>
+  );
+}
+
+/** Draws a query's data, or else its loading or error state. */
+export function Loaded<T>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<T, unknown>;
+  children: (data: T) => ReactNode;
+}) {
+  if (query.data !== undefined) return children(query.data);
+  return query.isError ? <Failure error={query.error} retry={() => query.refetch()} /> : <Loading />;
+}

@@ -1,0 +1,15 @@
+"""Builds the browser app into the package, so that no bundle is committed."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class FrontendHook(BuildHookInterface):
+    def initialize(self, version, build_data):
+        if (npm := shutil.which("npm")) is None:
+            raise SystemExit("Building Yieldminer needs Node.js 20.19 or later, with npm. Installing a wheel does not.")
+        for arguments in (["install", "--no-save", "--include=dev"], ["run", "build"]):
+            subprocess.run([npm, *arguments], cwd=Path(self.root, "frontend"), check=True)
