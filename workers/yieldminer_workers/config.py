@@ -7,13 +7,15 @@ import psutil
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from yieldminer_workers.files import Place, place_of
+
 
 class WorkerConfig(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="YIELDMINER_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=lambda: Path.home() / ".yieldminer")
-    store: str | None = None
-    """Where artifacts are kept. By default in the home folder; a cluster needs a place that all its machines reach."""
+    store: str | None = Field(None, repr=False)
+    """A folder or HDFS location for artifacts, by default in the home folder. All machines of a cluster reach it."""
     slots: int = Field(default_factory=lambda: max(2, min((os.cpu_count() or 2) // 2, 8)), ge=1)
     """Worker processes."""
     node_memory_mb: int = Field(default_factory=lambda: int(0.7 * psutil.virtual_memory().total) // 10**6, ge=1)
@@ -23,8 +25,8 @@ class WorkerConfig(BaseSettings):
     """The folders and databases that a cluster's worker reaches, by the names that they have on the server."""
 
     @property
-    def artifacts(self) -> Path:
-        return Path(self.store) if self.store else self.home / "artifacts"
+    def artifacts(self) -> Place:
+        return place_of(self.store) if self.store else self.home / "artifacts"
 
     def for_processes(self) -> "WorkerConfig":
         """What the processes that run nodes are given: nothing of the server's, no broker and no connections."""

@@ -1,14 +1,15 @@
-"""The artifact store: immutable results in a folder, keyed by content."""
+"""The artifact store: immutable results in a folder, here or in HDFS, keyed by content."""
 
 import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -16,6 +17,7 @@ import polars as pl
 from pydantic import BaseModel, TypeAdapter
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.files import HdfsPath, Place, on_disk
 from yieldminer_workers.tables.table import Schema, Table
 
 T = TypeVar("T")
@@ -43,10 +45,12 @@ def _version() -> str:
 
 
 class ArtifactStore:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Place) -> None:
         self.folder = folder
         self._frames: WeakValueDictionary[str, pl.DataFrame] = WeakValueDictionary()
-        folder.mkdir(parents=True, exist_ok=True)
+        # A worker starts though HDFS is down.
+        if isinstance(folder, Path):
+            folder.mkdir(parents=True, exist_ok=True)
 
     @staticmethod
     def key_for(node_type: str, settings: BaseModel, seed: int, inputs: Mapping[str, list[str]]) -> str:
@@ -68,7 +72,7 @@ class ArtifactStore:
 
     def _touch(self, name: str) -> bool:
         try:
-            os.utime(self.folder / name)
+            file.touch() if isinstance(file := self.folder / name, HdfsPath) else os.utime(file)
         except FileNotFoundError:
             return False
         return True
@@ -90,7 +94,7 @@ class ArtifactStore:
         stored = _adapter(StoredTable).validate_python(document["value"])
         frame = self._frames.get(stored.frame)
         if frame is None:
-            frame = self._frames[stored.frame] = pl.read_ipc(self.folder / f"{stored.frame}.arrow")
+            frame = self._frames[stored.frame] = _read_frame(self.folder / f"{stored.frame}.arrow")
         return cast(T, Table(frame, stored.columns, stored.notes, stored.bad))
 
     def _save_frame(self, frame: pl.DataFrame) -> str:
@@ -102,6 +106,8 @@ class ArtifactStore:
 
     def _publish(self, write: Callable[[IO[bytes]], Any], suffix: str, key: str | None) -> str:
         """Write beside the target and rename, so that a reader sees all of an artifact or none."""
+        if isinstance(self.folder, HdfsPath):
+            return self._upload(self.folder, write, suffix, key)
         with NamedTemporaryFile(dir=self.folder, suffix=".part", delete=False) as file:
             draft = Path(file.name)
         try:
@@ -115,3 +121,21 @@ class ArtifactStore:
         finally:
             draft.unlink(missing_ok=True)
         return key
+
+    def _upload(self, folder: HdfsPath, write: Callable[[IO[bytes]], Any], suffix: str, key: str | None) -> str:
+        """The first copy stays: HDFS cuts off those who are reading a file that is replaced."""
+        with TemporaryFile() as out:
+            write(out)
+            out.seek(0)
+            key = key or hashlib.file_digest(out, "sha256").hexdigest()
+            if not self._touch(f"{key}{suffix}"):
+                with suppress(FileExistsError):
+                    (folder / f"{key}{suffix}").publish(out, mode=0o600, overwrite=False)
+        return key
+
+
+def _read_frame(file: Place) -> pl.DataFrame:
+    if isinstance(file, Path):
+        return pl.read_ipc(file)
+    with file.open("rb") as stream, on_disk(stream) as copy:
+        return pl.read_ipc(copy)

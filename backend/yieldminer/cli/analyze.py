@@ -48,6 +48,7 @@ def analyze(
     from yieldminer.cli.terminal import print_parts, progress_bars
     from yieldminer.reports.document import as_document
     from yieldminer.reports.page import check_destination, write_report
+    from yieldminer_workers.files import is_hdfs, place_of
     from yieldminer_workers.knowledge import read_knowledge
     from yieldminer_workers.views.investigation import brief, show_investigation
     from yieldminer_workers.views.parts import Text
@@ -68,7 +69,7 @@ def analyze(
         raise InputError(error.problem) from error
     if report:
         # A database's address may hold a password.
-        name = reading.table or "a query" if "://" in file else Path(file).name
+        name = reading.table or "a query" if "://" in file and not is_hdfs(file) else place_of(file).name
         write_report(report, f"Root-cause report: {name}", show_investigation(result))
     if as_json:
         print(json.dumps(as_document(result), indent=2, allow_nan=False))

@@ -18,7 +18,10 @@ def run(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An input of the workflow. Repeatable.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write the results as one HTML file.")] = None,
-    store: Annotated[Path | None, typer.Option(help="Keep results in this folder, and reuse unchanged steps.")] = None,
+    store: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Keep results in this folder, here or in HDFS, and reuse unchanged steps."),
+    ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Run on this server, with the token in YIELDMINER_TOKEN.")
     ] = None,
@@ -30,6 +33,7 @@ def run(
     """
     from yieldminer.cli.terminal import print_parts, progress_bars
     from yieldminer.reports.page import check_destination, write_report
+    from yieldminer_workers.files import place_of
     from yieldminer_workers.store import ArtifactStore
     from yieldminer_workers.views.run import show_run
     from yieldminer_workers.workflow.document import load
@@ -49,7 +53,7 @@ def run(
     if line:
         raise InputError("--line needs --server.")
     with progress_bars() as watch:
-        done = run_workflow(document, inputs, store=ArtifactStore(store) if store else None, watch=watch)
+        done = run_workflow(document, inputs, store=ArtifactStore(place_of(store)) if store else None, watch=watch)
     parts = show_run(done.graph, done.results)
     print_parts(parts)
     if report:

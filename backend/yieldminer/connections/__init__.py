@@ -1,1 +1,1 @@
-"""Folders and databases that an admin lets workflows reach."""
+"""Folders, databases and places in HDFS that an admin lets workflows reach."""

@@ -1,4 +1,4 @@
-"""A folder or database that workflows may reach."""
+"""A folder, database or place in HDFS that workflows may reach."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from yieldminer.server.database import Record
 
-Kind = Literal["folder", "database"]
+Kind = Literal["folder", "database", "hdfs"]
 
 
 class Connection(Record):

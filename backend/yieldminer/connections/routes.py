@@ -1,4 +1,4 @@
-"""Registering folders and databases."""
+"""Registering connections."""
 
 import logging
 from datetime import datetime
@@ -26,7 +26,7 @@ class NewConnection(Body):
     name: Name
     kind: Kind
     location: _Location
-    """A folder's full path on the server, or a database's SQLAlchemy URL."""
+    """A folder's full path on the server, a database's SQLAlchemy URL, or hdfs://user@namenode:8020/folder?web=9870."""
     writable: bool = False
 
 

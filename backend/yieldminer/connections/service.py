@@ -12,8 +12,9 @@ from yieldminer.connections.models import Connection
 from yieldminer.server.config import Config
 from yieldminer.server.schemas import Body, Name
 from yieldminer_algorithms.errors import InputError, listing, nearest
+from yieldminer_workers.files import HdfsPath
+from yieldminer_workers.files.inside import location_inside
 from yieldminer_workers.tables.connections import parsed_url
-from yieldminer_workers.tables.reading.fence import check_inside, fenced
 
 # Others, such as DuckDB, let a query read any file.
 _DATABASES = ("postgresql", "mysql", "mariadb", "mssql", "oracle", "sqlite")
@@ -24,7 +25,7 @@ _OWN_STATE = "A connection may not reach the server's own folder or database. Ch
 class Reference(Body):
     connection: Name
     path: str = Field("", max_length=1_000)
-    """A file, folder or pattern inside a folder connection."""
+    """A file, folder or pattern inside a folder or HDFS connection."""
 
 
 def locate(session: Session, reference: Reference, *, writes: bool) -> str:
@@ -36,18 +37,7 @@ def locate(session: Session, reference: Reference, *, writes: bool) -> str:
         raise InputError(f"The connection '{name}' is read-only. An admin can make it writable.")
     # Checked at each use, since links may have changed and a restore may have moved the home.
     place = checked(session.info["config"], connection.kind, connection.location)
-    if connection.kind == "database":
-        if path:
-            raise InputError(f"The connection '{name}' is a database, so it takes no path.")
-        return place
-    if "\0" in path or Path(path).anchor or ".." in Path(path).parts:
-        raise InputError(f"The path must lie inside the connection '{name}', with no '..' and no leading '/'.")
-    check_inside(place, target := Path(place, path))
-    if not writes:
-        return fenced(place, path)
-    if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises for a name that is too long.)
-        raise InputError(f"Give the path of a file to write inside the connection '{name}'.")
-    return realpath(target)
+    return location_inside(name, place, path, writes=writes)
 
 
 def checked(config: Config, kind: str, location: str) -> str:
@@ -58,6 +48,9 @@ def checked(config: Config, kind: str, location: str) -> str:
         if not Path(location).is_absolute() or not os.path.isdir(location):  # noqa: PTH112
             raise InputError("The connection's folder is not there. Give the full path of a folder on the server.")
         return _apart_from_state(config, location)
+    if kind == "hdfs":
+        _apart_from_store(config, HdfsPath.parse(location))
+        return location
     url, own = parsed_url(location), make_url(config.url)
     if url.get_backend_name() not in _DATABASES:
         raise InputError(f"A database URL starts with one of {listing(_DATABASES, len(_DATABASES))}.")
@@ -75,18 +68,27 @@ def checked(config: Config, kind: str, location: str) -> str:
 def without_secrets(connection: Connection) -> str:
     if connection.kind == "folder":
         return connection.location
+    if connection.kind == "hdfs":
+        return HdfsPath.parse(connection.location).location(secrets=False)
     url = make_url(connection.location)
     return URL.create(url.drivername, host=url.host, port=url.port, database=url.database).render_as_string()
 
 
 def _apart_from_state(config: Config, location: str) -> str:
     place, own = Path(realpath(location)), make_url(config.url)
-    state = [config.home, config.uploads, config.artifacts]
+    state = [part for part in (config.home, config.uploads, config.artifacts) if isinstance(part, Path)]
     if own.get_backend_name() == "sqlite":
         state.append(Path(own.database or ""))
     if any(place.is_relative_to(part) or part.is_relative_to(place) for part in map(Path.resolve, state)):
         raise InputError(_OWN_STATE)
     return str(place)
+
+
+def _apart_from_store(config: Config, place: HdfsPath) -> None:
+    """Whatever the host, since one cluster goes by many names. Under /.reserved lies every file, by its number."""
+    own = [Path("/.reserved"), *([store.path] if isinstance(store := config.artifacts, HdfsPath) else [])]
+    if any(place.path.is_relative_to(part) or part.is_relative_to(place.path) for part in own):
+        raise InputError(_OWN_STATE)
 
 
 def _identity(url: URL) -> tuple[object, ...]:

@@ -29,7 +29,9 @@ class Services:
 
     @classmethod
     def of(cls, config: Config) -> "Services":
-        return cls(config, Database(config), ArtifactStore(config.artifacts))
+        database, artifacts = Database(config), config.artifacts
+        artifacts.mkdir(0o700, parents=True, exist_ok=True)
+        return cls(config, database, ArtifactStore(artifacts))
 
     def wake_after(self, session: Session) -> None:
         event.listen(session, "after_commit", lambda _: self.wake(), once=True)

@@ -1,6 +1,7 @@
-"""A backup is a zip of a home folder with an SQLite database, whichever database the server uses."""
+"""A backup is a zip of a home folder with an SQLite database, whichever database and store the server uses."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from yieldminer.server.exclusive import sole_use
 from yieldminer.upkeep.cleaning import files_lock
 from yieldminer.upkeep.copying import copy_rows
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.files import HdfsPath, Place
 
 _DATABASE = "state.db"
 
@@ -40,10 +42,10 @@ def back_up(config: Config, file: Path) -> list[str]:
 
 
 def restore(config: Config, file: Path) -> None:
-    folders = config.uploads, config.artifacts
+    folders = {"uploads": config.uploads, "artifacts": config.artifacts}
     with sole_use(config), TemporaryDirectory(".part", ".", config.home) as work:
-        if _has_users(config) or any(any(folder.glob("*")) for folder in folders):
-            raise InputError(f"{config.home} or its database is in use already. Restore into a new, empty one.")
+        if _has_users(config) or any(any(folder.glob("*")) for folder in folders.values()):
+            raise InputError(f"{config.home}, its database or its store is in use already. Restore into empty ones.")
         try:
             with ZipFile(file) as archive:
                 archive.getinfo(_DATABASE)
@@ -53,9 +55,19 @@ def restore(config: Config, file: Path) -> None:
         # Opening the copy migrates it, if an earlier release made it.
         with _opened(_on_sqlite(Path(work))) as saved, _opened(config) as new, new.writing() as session:
             copy_rows(saved, session.connection())
-            for folder in folders:
-                if (unpacked := Path(work, folder.name)).exists():
-                    unpacked.replace(folder)
+            for name, folder in folders.items():
+                _move_files(Path(work, name), folder)
+
+
+def _move_files(unpacked: Path, folder: Place) -> None:
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    for file in [file for file in unpacked.rglob("*") if file.is_file()]:
+        if isinstance(target := folder / file.relative_to(unpacked).as_posix(), HdfsPath):
+            with file.open("rb") as content:
+                target.publish(content, mode=0o600, overwrite=False)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(file, target)
 
 
 def _add_database_and_uploads(archive: ZipFile, config: Config, live: Database, work: Path) -> set[str]:
@@ -81,7 +93,8 @@ def _add_artifacts(archive: ZipFile, config: Config) -> None:
     # A table's frame is published before its JSON, so listing frames last finds them all.
     for pattern in ("*.json", "*.arrow"):
         for file in list(config.artifacts.glob(pattern)):
-            archive.write(file, f"{config.artifacts.name}/{file.name}")
+            with file.open("rb") as content, archive.open(f"artifacts/{file.name}", "w", force_zip64=True) as copy:
+                shutil.copyfileobj(content, copy, 2**22)
 
 
 def _has_users(config: Config) -> bool:

@@ -17,6 +17,7 @@ from yieldminer.server.config import Config
 from yieldminer.server.database import now
 from yieldminer.server.schemas import Reply
 from yieldminer.server.services import Services
+from yieldminer_workers.files import Place
 
 GRACE_SECONDS = 3_600
 """A file is on disk before a row names it, so a new one may be needed though nothing says so yet."""
@@ -53,14 +54,14 @@ def clean(services: Services, days: int) -> Cleaned:
     return Cleaned(files=len(sizes), bytes=sum(sizes))
 
 
-def _remove(files: Iterable[Path], old: float) -> list[int]:
+def _remove(files: Iterable[Place], old: float) -> list[int]:
     sizes = []
     for file in list(files):
         with suppress(FileNotFoundError):
             if file.stat().st_mtime >= old:
                 continue
             # A run may claim it at any moment. Once it is aside no claim succeeds, so the second look is final.
-            aside = file.rename(f"{file}.part")
+            aside = file.rename(file.parent / f"{file.name}.part")
             if (status := aside.stat()).st_mtime >= old:
                 aside.replace(file)
             else:

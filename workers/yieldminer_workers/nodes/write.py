@@ -1,13 +1,12 @@
 """Steps that save a table or a result outside Yieldminer."""
 
 from dataclasses import dataclass
-from os.path import realpath
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.files import is_hdfs, is_same, place_of
 from yieldminer_workers.tables.writing import write_frame
 from yieldminer_workers.views.parts import Part, Text
 from yieldminer_workers.workflow.library import as_frame
@@ -34,12 +33,12 @@ class WriteFileSettings(Settings):
 @node("Write file", "Output", view=_show_written, reach="writes")
 def write_file(result: object, settings: WriteFileSettings, context: Context) -> Written:
     """Saves a table, or a result's main table, as a file: all of it or nothing. No cell becomes a formula."""
-    if "://" in (destination := context.locate(settings.destination)):
+    if "://" in (destination := context.locate(settings.destination)) and not is_hdfs(destination):
         # Not quoted, as it may hold a password.
         raise InputError("The destination is a database. Give a file, or use the step 'Write to database'.")
-    frame, path = as_frame(result), Path(destination)
+    frame, path = as_frame(result), place_of(destination)
     for name, location in context.locations.items():
-        if name != settings.destination.input and realpath(location) == realpath(path):
+        if name != settings.destination.input and is_same(place_of(location), path):
             raise InputError(f"'{path.name}' is also the workflow's '{name}'. Write to another file.")
     write_frame(frame, path)
     return Written(path.name, *frame.shape)

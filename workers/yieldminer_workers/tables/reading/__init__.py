@@ -1,4 +1,4 @@
-"""The one reader for files, folders and databases.
+"""The one reader for files and folders, here or in HDFS, and for databases.
 
 Each format yields pieces of raw columns. Types are settled afterwards, by the same rules for all of them.
 """
@@ -15,6 +15,7 @@ from itertools import chain
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.files import HdfsError, is_hdfs, on_disk
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.reading.assemble import Headers, assemble
 from yieldminer_workers.tables.reading.delimited import read_delimited
@@ -81,13 +82,22 @@ def _date_order(location: str, options: ReadOptions, name: str) -> DateOrder | N
 
 def _pieces(location: str, options: ReadOptions, whole: bool) -> Iterator[tuple[Piece, float]]:
     """Each piece, with the share of all input that has been read by its end."""
-    if re.match(r"[\w+]{2,}://", location):
+    if re.match(r"[\w+]{2,}://", location) and not is_hdfs(location):
         from yieldminer_workers.tables.reading.database import read_database
 
         yield from ((piece, 1.0) for piece in read_database(location, options))
         return
     if options.table or options.query:
         raise InputError("--table and --query need a database URL, such as sqlite:///plant.db.")
+    try:
+        yield from _pieces_of_files(location, options, whole)
+    except HdfsError as error:
+        raise InputError(str(error)) from None
+    except PermissionError:
+        raise InputError("The folder may not be read. Check its rights.") from None
+
+
+def _pieces_of_files(location: str, options: ReadOptions, whole: bool) -> Iterator[tuple[Piece, float]]:
     notes, headers = list[str](), Headers()
     files = find_files(location, notes)
     if len(files) > 1:
@@ -105,7 +115,7 @@ def _pieces(location: str, options: ReadOptions, whole: bool) -> Iterator[tuple[
                 for piece in _by_format(source, options, whole, notes):
                     piece = headers.matched(replace(piece, notes=[*notes, *piece.notes]), name)
                     yield piece, (done + size * (source.share() if name == file.name else 1)) / total
-        except InputError as error:
+        except (InputError, HdfsError) as error:
             raise InputError(f"{name}: {error}") from None
         except PermissionError:
             raise InputError(f"{name} may not be read. Close it in other programs, and check its rights.") from None
@@ -123,7 +133,7 @@ def _by_format(source: Source, options: ReadOptions, whole: bool, notes: list[st
 
         return iter([read_workbook(source.whole(), options)])
     if start.startswith(b"PAR1") and not start[4:5].isalnum() and start[4:5] not in b",;\t _":
-        return read_parquet(source.whole(), whole=whole)
+        return _remote_parquet(source, whole) if source.is_remote else read_parquet(source.whole(), whole=whole)
     if start.startswith(b"SQLite format 3"):
         raise InputError(f"This is a database. Read it as sqlite:///{source.name} with --table or --query.")
     if start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")):
@@ -134,3 +144,8 @@ def _by_format(source: Source, options: ReadOptions, whole: bool, notes: list[st
     if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table)", first):
         raise InputError("This is a web page or XML, whatever its name. Open it in Excel and save it as xlsx or CSV.")
     return read_json(blocks) if _JSON.match(first) else read_delimited(blocks, options, source)
+
+
+def _remote_parquet(source: Source, whole: bool) -> Iterator[Piece]:
+    with on_disk(source.stream) as copy:
+        yield from read_parquet(copy, whole=whole)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
@@ -20,9 +20,9 @@ from yieldminer_workers.tables.reading.sources import check_whole
 _PIECE_CELLS, _PIECE_ROWS = 8_000_000, 100_000
 
 
-def read_parquet(data: Path | bytes, *, whole: bool) -> Iterator[Piece]:
+def read_parquet(data: Path | IO[bytes] | bytes, *, whole: bool) -> Iterator[Piece]:
     def scan() -> pl.LazyFrame:
-        return pl.scan_parquet(data if isinstance(data, Path) else io.BytesIO(data), glob=False)
+        return pl.scan_parquet(io.BytesIO(data) if isinstance(data, bytes) else data, glob=False)
 
     height, width = scan().select(pl.len()).collect().item(), len(scan().collect_schema())
     limits.check_columns(width)

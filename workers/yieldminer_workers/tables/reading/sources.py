@@ -13,8 +13,9 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from yieldminer_algorithms.errors import InputError, listing, nearest
+from yieldminer_workers.files import HdfsPath, Place, place_of
+from yieldminer_workers.files.fence import check_inside, unfenced
 from yieldminer_workers.tables.reading import limits
-from yieldminer_workers.tables.reading.fence import check_inside, unfenced
 
 _TABLES = re.compile(r"\.(?:csv|tsv|tab|txt|dat|data|log|parquet|pq|jsonl?|ndjson|xls[xmb]?|ods|gz|bz2|xz|zip)$", re.I)
 _PROSE = re.compile(r"readme|licen[cs]e", re.I)
@@ -38,6 +39,8 @@ class Source:
     path: Path | None = None
     """Set if the bytes are on disk just as they are read."""
     bytes_read: int = 0
+    is_remote: bool = False
+    """An unpacked file in HDFS."""
 
     def read(self, size: int) -> bytes:
         """About `size` bytes, up to the end of a line if there is one in reach."""
@@ -77,36 +80,44 @@ def check_whole(size: float) -> None:
     limits.check(size, limits.MAX_WHOLE_BYTES, "The file unpacks to", "bytes", "Save it as CSV or plain Parquet.")
 
 
-def find_files(location: str, notes: list[str]) -> list[Path]:
-    path = Path(location).expanduser()
-    folder, location = unfenced(location)
-    check_inside(folder, path)
-    if path.is_dir():
-        found = (file for file in path.rglob("*") if not _is_hidden(file.relative_to(path)))
-    elif path.exists():
-        return [path]
+def find_files(location: str, notes: list[str]) -> list[Place]:
+    path = place_of(location)
+    if isinstance(path, HdfsPath):
+        folder, location = None, path.inside
     else:
-        pattern = path if folder is None else Path(glob.escape(folder), location)
-        found = (Path(name) for name in glob.iglob(str(pattern), recursive=True))  # noqa: PTH207
-    files = []
-    for file in found:
-        check_inside(folder, file)
+        folder, location = unfenced(location)
+        check_inside(folder, path)
+    if not (is_folder := path.is_dir()) and path.exists():
+        return [path]
+    files: dict[str, Place] = {}
+    for file in path.rglob("*") if is_folder else _matches(path, folder, location):
+        if is_folder and _is_hidden(PurePath(str(file)).relative_to(str(path))):
+            continue
+        if isinstance(file, Path):
+            check_inside(folder, file)
         if file.is_file() and not _is_hidden(PurePath(file.name)):
-            files.append(file)
+            files[str(file)] = file
             _check_count(len(files))
-    if path.is_dir():
-        files = [Path(name) for name in _tables([str(file) for file in files], f"The folder '{location}'", notes)]
-    if not files:
+    names = _tables(list(files), f"The folder '{location}'", notes) if is_folder else list(files)
+    if not names:
         # A mistyped database URL ends up here.
         if re.search(r"(?i):.*@|password=|pwd=", location):
             raise InputError("There is no such file. A database URL looks like postgresql://user@host/plant.")
         beside = [file.name for file in path.parent.glob("*") if _TABLES.search(file.name)]
         hint = nearest(path.name, beside)
         raise InputError(f"There is no file '{location}'." + (f" {hint}" if hint.endswith("?") else ""))
-    return sorted(files, key=lambda file: _in_order(str(file)))
+    return [files[name] for name in sorted(names, key=_in_order)]
 
 
-def open_sources(path: Path, notes: list[str]) -> Iterator[Source]:
+def _matches(path: Place, folder: str | None, inside: str) -> Iterator[Place]:
+    """A connection's own folder is no part of the pattern."""
+    if isinstance(path, HdfsPath):
+        return HdfsPath(path.cluster, path.root).glob(inside, hidden=False)
+    pattern = path if folder is None else Path(glob.escape(folder), inside)
+    return (Path(name) for name in glob.iglob(str(pattern), recursive=True))  # noqa: PTH207
+
+
+def open_sources(path: Place, notes: list[str]) -> Iterator[Source]:
     """The file itself, or each table in it if it is a zip archive."""
     with path.open("rb") as file:
         if not path.is_file():  # A pipe: its size is unknown, and it can be read only once.
@@ -140,11 +151,13 @@ def _member(member: zipfile.ZipInfo, file: io.BufferedReader) -> Source:
 
 
 def _source(
-    name: str, file: io.BufferedReader, share: Callable[[], float], size: int, path: Path | None = None
+    name: str, file: io.BufferedReader, share: Callable[[], float], size: int, path: Place | None = None
 ) -> Source:
     for magic, unpack in _UNPACKERS.items():
         if file.peek(8).startswith(magic):
             return Source(name, io.BufferedReader(unpack(file)), share, size)
+    if isinstance(path, HdfsPath):
+        return Source(name, file, share, size, is_remote=True)
     return Source(name, file, share, size, path)
 
 

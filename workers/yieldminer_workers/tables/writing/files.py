@@ -4,12 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from shutil import copymode
+from tempfile import TemporaryFile
 from typing import IO, Any
 from uuid import uuid4
 
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.files import HdfsPath, Place
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 
@@ -17,23 +19,32 @@ _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _SIGNED_NUMBER = r"^[+-]\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?$"
 
 
-def write_frame(frame: pl.DataFrame, path: str | Path) -> None:
+def write_frame(frame: pl.DataFrame, path: str | Place) -> None:
     """Write in the format that the suffix names. A file of that name is replaced only once the new one is whole."""
-    path = Path(path)
+    path = Path(path) if isinstance(path, str) else path
     if (write := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"Cannot tell which format '{path.name}' should have. End it in one of {listing(_WRITERS)}.")
+    try:
+        if isinstance(path, HdfsPath):
+            with TemporaryFile() as file:
+                write(frame, file)
+                path.publish(file, mode=path.stat().st_mode if path.exists() else 0o644, overwrite=True)
+        else:
+            _write_beside(path, partial(write, frame))
+    except OSError as error:
+        raise InputError(f"Could not write '{path}': {str(error.strerror or error).rstrip('.')}.") from error
+
+
+def _write_beside(path: Path, write: Callable[[IO[bytes]], None]) -> None:
     draft = path.with_name(f".{uuid4().hex}.part")
     try:
-        try:
-            with draft.open("xb") as file:
-                if path.exists():
-                    copymode(path, draft)
-                write(frame, file)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Could not write '{path}': {error.strerror or error}.") from error
+        with draft.open("xb") as file:
+            if path.exists():
+                copymode(path, draft)
+            write(file)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _is_text(series: pl.Series) -> bool:

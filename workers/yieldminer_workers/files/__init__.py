@@ -1,0 +1,41 @@
+"""Files on this machine or in HDFS. The reader, the writer and the store use both through the methods of `Path`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os.path import realpath
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
+from typing import IO
+
+from yieldminer_workers.files.hdfs import HdfsError, HdfsPath, is_hdfs
+
+__all__ = ["HdfsError", "HdfsPath", "Place", "is_hdfs", "is_same", "on_disk", "place_of", "spark_address"]
+
+Place = Path | HdfsPath
+
+
+def place_of(location: str) -> Place:
+    return HdfsPath.parse(location) if is_hdfs(location) else Path(location).expanduser()
+
+
+def spark_address(place: Place) -> str:
+    """With no user or password. Hadoop takes the path as it is, not percent-encoded."""
+    return (
+        f"hdfs://{place.cluster.name_node}{place.path}" if isinstance(place, HdfsPath) else f"file://{place.resolve()}"
+    )
+
+
+def is_same(one: Place, other: Place) -> bool:
+    if isinstance(one, Path) and isinstance(other, Path):
+        return realpath(one) == realpath(other)
+    return spark_address(one) == spark_address(other)
+
+
+@contextmanager
+def on_disk(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A local copy, for Polars to map. It has no name, so a killed process leaves nothing behind."""
+    with TemporaryFile() as copy:
+        copyfileobj(stream, copy, 2**22)
+        copy.seek(0)
+        yield copy
