@@ -62,17 +62,19 @@ class ColumnWindow:
     column_limit: Annotated[int, Query(ge=0, le=1_000)] = 100
     column_offset: Annotated[int, Query(ge=0, le=MAX_ID)] = 0
     search: Annotated[str, Query(max_length=200, description="A part of the columns' names.")] = ""
+    column_type: Annotated[list[ColumnType] | None, Query(description="Only columns of these types.")] = None
 
     def of(self, schema: Schema) -> Columns:
-        names = matching(schema, self.search)
+        names = [n for n in matching(schema, self.search) if not self.column_type or schema[n].type in self.column_type]
         shown = names[self.column_offset : self.column_offset + self.column_limit]
         heads = [ColumnHead(name=name, type=schema[name].type, unit=schema[name].unit) for name in shown]
         return Columns(total=len(names), items=heads)
 
 
 def matching(names: Iterable[str], search: str) -> list[str]:
+    """The very name comes first, since no longer search could single it out."""
     wanted = search.casefold()
-    return [name for name in names if wanted in name.casefold()] if wanted else list(names)
+    return sorted((name for name in names if wanted in name.casefold()), key=lambda name: name.casefold() != wanted)
 
 
 class Preview(Reply):

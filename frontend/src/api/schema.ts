@@ -2390,6 +2390,16 @@ export interface components {
             progress: number;
             /** Reused */
             reused: boolean;
+            /**
+             * Worker
+             * @description The worker that ran it last; on one machine, "server".
+             */
+            worker: string | null;
+            /**
+             * Waiting For
+             * @description Set while it is ready, but no worker could take it even when idle.
+             */
+            waiting_for: string | null;
             /** Error */
             error: string | null;
             /** Started */
@@ -4275,6 +4285,8 @@ export interface operations {
                 column_offset?: number;
                 /** @description A part of the columns' names. */
                 search?: string;
+                /** @description Only columns of these types. */
+                column_type?: ("number" | "category" | "time" | "identifier")[] | null;
             };
             header?: never;
             path: {
@@ -4507,6 +4519,8 @@ export interface operations {
                 column_offset?: number;
                 /** @description A part of the columns' names. */
                 search?: string;
+                /** @description Only columns of these types. */
+                column_type?: ("number" | "category" | "time" | "identifier")[] | null;
             };
             header?: never;
             path?: never;
