@@ -61,6 +61,10 @@ class Run(Record):
         order_by="NodeRun.position", cascade="all, delete-orphan", passive_deletes=True
     )
 
+    @property
+    def data(self) -> str:
+        return ", ".join(resource.get("name") or resource["connection"] for resource in self.resources.values())
+
 
 class NodeRun(Base):
     __tablename__ = "node_runs"

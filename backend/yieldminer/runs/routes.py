@@ -42,11 +42,12 @@ def list_runs(
     state: RunState | None = None,
     line: Name | None = None,
     owner: Name | None = None,
+    template: Name | None = None,
     workflow: Id | None = None,
     schedule: Id | None = None,
 ) -> Page[RunSummary]:
     """The newest first."""
-    wanted = {"state": state, "line": line, "workflow_id": workflow, "schedule_id": schedule}
+    wanted = {"state": state, "line": line, "template": template, "workflow_id": workflow, "schedule_id": schedule}
     query = select(Run).filter_by(**{column: value for column, value in wanted.items() if value is not None})
     if owner is not None:
         query = query.where(Run.owner_id == select(User.id).filter_by(name=owner).scalar_subquery())
@@ -140,9 +141,8 @@ def view_run(id: Id, _: Viewer, services: Shared, session: Reading) -> View:
 @router.get("/{id}/report", response_class=HTMLResponse)
 def get_report(id: Id, _: Viewer, services: Shared, session: Reading) -> HTMLResponse:
     run = _succeeded(found(session, Run, id))
-    data = ", ".join(resource.get("name") or resource["connection"] for resource in run.resources.values())
     with services.interactive:
-        return report_page(f"{run.name}: {data}", show_run(graph_of(run), Results(run, services.store)))
+        return report_page(f"{run.name}: {run.data}", show_run(graph_of(run), Results(run, services.store)))
 
 
 def _succeeded(run: Run) -> Run:

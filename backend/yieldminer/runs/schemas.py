@@ -59,6 +59,8 @@ class NodeReply(Reply):
 class RunSummary(Reply):
     id: int
     name: str
+    data: str
+    """The names of its datasets and connections."""
     line: str
     owner: str = Field(validation_alias=AliasPath("owner", "name"))
     state: RunState

@@ -1,5 +1,4 @@
 import { Alert, Button, Center, Loader, Stack, Text, ThemeIcon } from "@mantine/core";
-import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, Inbox, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { messageOf } from "@/api/client";
@@ -42,14 +41,10 @@ export function Empty({ icon: Icon = Inbox, title, children, action }: EmptyProp
   );
 }
 
+type Query<T> = { data: T | undefined; error: unknown; isError: boolean; refetch: () => unknown };
+
 /** Draws a query's data, or else its loading or error state. */
-export function Loaded<T>({
-  query,
-  children,
-}: {
-  query: UseQueryResult<T, unknown>;
-  children: (data: T) => ReactNode;
-}) {
+export function Loaded<T>({ query, children }: { query: Query<T>; children: (data: T) => ReactNode }) {
   if (query.data !== undefined) return children(query.data);
   return query.isError ? <Failure error={query.error} retry={() => query.refetch()} /> : <Loading />;
 }

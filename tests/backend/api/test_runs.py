@@ -183,6 +183,7 @@ def test_lists_are_filtered_and_paged(analyst):
     rest = ok(analyst.get("/api/runs", params={"owner": first["items"][0]["owner"], "offset": first["next_offset"]}))
     assert ([run["id"] for run in first["items"] + rest["items"]], rest["next_offset"]) == (runs[::-1], None)
     assert ok(analyst.get("/api/runs", params={"line": "paging", "state": "failed"}))["items"] == []
+    assert ok(analyst.get("/api/runs", params={"line": "paging", "template": "none such"}))["items"] == []
 
 
 def test_oversized_and_malformed_requests_get_the_one_error_shape(analyst):

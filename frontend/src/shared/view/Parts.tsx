@@ -31,7 +31,7 @@ function OnePart({ part }: { part: Part }) {
 }
 
 /** A row of headline figures, as pairs of a label and a value. */
-export function Stats({ items }: { items: [string, string][] }) {
+export function Stats({ items }: { items: string[][] }) {
   return (
     <dl className={classes.stats}>
       {items.map(([name, value]) => (
