@@ -41,7 +41,8 @@ class Indicators:
 
 def measure(dataset: Dataset, terms: Terms, in_b: Flags) -> Indicators:
     layout, step = Layout.of(in_b, dataset.units.lot), max(1, BATCH_CELLS // len(dataset))
-    batches = [_batch(dataset, terms[first : first + step], layout) for first in range(0, len(terms), step)]
+    parts = [terms[first : first + step] for first in range(0, len(terms), step)]
+    batches = (dataset.far or map)(lambda part: _batch(dataset, part, layout), parts)
     tiles = [tile for batch in batches for tile in batch]
     return Indicators(*(np.concatenate([getattr(tile, part.name) for tile in tiles]) for part in fields(Indicators)))
 

@@ -32,10 +32,16 @@ class Dataset:
     parameters: list[Parameter]
     units: Units
     blocks: Blocks
+    far: Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]] | None = None
+    """If the blocks are on other machines: maps a function over some items there. They are then never kept here."""
     _shared: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.units)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Shared work is not sent to other machines."""
+        return self.__dict__ | {"_shared": {}}
 
     @cached_property
     def names(self) -> list[str]:

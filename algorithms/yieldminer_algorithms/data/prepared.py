@@ -14,11 +14,11 @@ KEPT_BYTES = 500_000_000
 
 
 class Prepared(Generic[P]):
-    """Prepares each block once if the results fit in `KEPT_BYTES`, and otherwise on every pass."""
+    """Prepares each block once if it is on this machine and all fit in `KEPT_BYTES`, and otherwise on every pass."""
 
     def __init__(self, dataset: Dataset, prepare: Callable[[Block], P], bytes_per_reading: int) -> None:
         self._blocks, self._prepare = dataset.blocks, prepare
-        fits = len(dataset) * len(dataset.parameters) * bytes_per_reading <= KEPT_BYTES
+        fits = not dataset.far and len(dataset) * len(dataset.parameters) * bytes_per_reading <= KEPT_BYTES
         self._kept: list[P] | None = dataset.blocks.fold(lambda block: [prepare(block)], add) if fits else None
 
     def fold(self, measure: Callable[[P], T], combine: Callable[[T, T], T]) -> T:

@@ -49,15 +49,16 @@ def relieff(
     halves = Halves.of(dataset.units, seed, resample)
     period, shape = halves.period[rows], (halves.members.shape[1], 2, 2, len(scaling.columns))
     by_period, measured = np.argsort(period, kind="stable"), scaling.measured
+    count, exact = len(dataset), probed.exact
 
     def measure(points: Points) -> Floats:
-        place = np.full(len(dataset) + 1, -1)
+        place = np.full(count + 1, -1)
         place[points.rows] = np.arange(len(points.rows))
         places = place[ids].reshape(len(rows), -1)
 
         def part(start: int, stop: int) -> Floats:
             sums = np.zeros(shape)
-            _accumulate(probed.exact, points.exact, measured, by_period[start:stop], period, places, weights, sums)
+            _accumulate(exact, points.exact, measured, by_period[start:stop], period, places, weights, sums)
             return sums
 
         return np.asarray(np.sum(in_threads(part, len(rows), grain=64, per_core=1), axis=0))

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import polars as pl
 
+from yieldminer_workers.tables.data import each_column
 from yieldminer_workers.tables.roles import assign_roles
 from yieldminer_workers.tables.table import Column, ColumnType, Role, Table
 
@@ -41,8 +42,9 @@ def profile_table(table: Table) -> TableProfile:
     """Roles that are not yet assigned are shown as an analysis would guess them."""
     if table.with_role("target") is None:
         table = assign_roles(table)
-    columns = [_profile(series, table.columns[series.name]) for series in table.frame]
-    return TableProfile(table.frame.height, columns, list(table.notes))
+    known = table.columns
+    columns = each_column(table.data, lambda series: _profile(series, known[series.name]), known)
+    return TableProfile(table.data.height, list(columns.values()), list(table.notes))
 
 
 def _profile(series: pl.Series, column: Column) -> ColumnProfile:

@@ -10,6 +10,7 @@ import polars as pl
 
 from yieldminer_algorithms.data.frames import labels_of
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.data import each_column
 from yieldminer_workers.tables.table import Column, Role, Schema, Table
 from yieldminer_workers.tables.to_dataset import DIRECTIONS
 
@@ -62,18 +63,18 @@ def assign_roles(table: Table, named: Mapping[Role, str | None] | None = None) -
             continue
         free = [name for name, column in columns.items() if column.role == "parameter" and not column.problem]
         dated = [name for name in free if role == "time" and columns[name].type == "time"]
-        dated.sort(key=lambda name: (not _NAMES["time"].fullmatch(spelled[name]), -table.frame[name].n_unique()))
+        dated.sort(key=lambda name: (not _NAMES["time"].fullmatch(spelled[name]), -table.data[name].n_unique()))
         by_name = [name for name in free if _NAMES[role].fullmatch(spelled[name])]
         if role == "defect":
             by_name = [name for name in by_name if _marks_bad_units(table, name, columns)]
-        if (name := next((name for name in dated + by_name if fits(table.frame[name])), None)) is not None:
+        if (name := next((name for name in dated + by_name if fits(table.data[name])), None)) is not None:
             columns[name] = replace(columns[name], role=role)
             if role in _ROLE_WORDS:
                 notes.append(f"'{name}' is taken as {_ROLE_WORDS[role]}; --{role} names another column, or none.")
-    for series in table.frame:
-        column = columns[series.name]
-        if column.role == "parameter" and (reason := _useless(series, column, spelled[series.name])):
-            columns[series.name] = replace(column, role="ignored", set_aside=reason, detail=column.problem)
+    left = {name: column for name, column in columns.items() if column.role == "parameter"}
+    for name, reason in each_column(table.data, lambda s: _useless(s, left[s.name], spelled[s.name]), left).items():
+        if reason:
+            columns[name] = replace(left[name], role="ignored", set_aside=reason, detail=left[name].problem)
     return table.changed(None, columns, *notes)
 
 
@@ -106,7 +107,7 @@ def _marks_bad_units(table: Table, name: str, columns: Schema) -> bool:
     target = next((target for target, column in columns.items() if column.role == "target"), None)
     if target is None or not table.bad or table.bad[0] in DIRECTIONS:
         return True
-    grades, codes = labels_of(table.frame[target]), labels_of(table.frame[name]).codes + 1
+    grades, codes = labels_of(table.data[target]), labels_of(table.data[name]).codes + 1
     is_bad = np.isin(grades.names, table.bad)[grades.codes]
     is_blank = codes == np.argmax(np.bincount(codes[~is_bad]))
     return bool(is_blank[~is_bad].mean() >= 0.9 and is_blank[is_bad].mean() <= 0.5)

@@ -10,6 +10,7 @@ from yieldminer_algorithms.data import Dataset, Outcome
 from yieldminer_algorithms.errors import InputError, listing
 from yieldminer_workers.tables.expressions import compile_formula
 from yieldminer_workers.tables.roles import assign_roles
+from yieldminer_workers.tables.shaping.editing import evaluated
 from yieldminer_workers.tables.shaping.names import counted
 from yieldminer_workers.tables.shaping.stack import stack
 from yieldminer_workers.tables.table import Role, Table
@@ -40,8 +41,8 @@ def sides_of(
             )
     else:
         names = (f"the first table{f' where {a}' if a else ''}", f"the second table{f' where {b}' if b else ''}")
-        in_a = np.pad(meets(table, a), (0, other.frame.height))
-        in_b = np.pad(meets(other, b), (table.frame.height, 0))
+        in_a = np.pad(meets(table, a), (0, other.data.height))
+        in_b = np.pad(meets(other, b), (table.data.height, 0))
         left_out = sorted(table.columns.keys() ^ other.columns.keys())
         table = stack([table, other])
     for name, inside in zip(names, (in_a, in_b), strict=True):
@@ -55,16 +56,16 @@ def sides_of(
     notes = [f"Not compared, being in one table only: {listing(left_out)}."] if left_out else []
     if neither := int((~in_a & ~in_b).sum()):
         notes.append(f"Left out, being on neither side: {counted(neither, 'unit')}.")
-        table, in_b = table.changed(table.frame.filter(in_a | in_b)), in_b[in_a | in_b]
+        table, in_b = table.changed(table.data.filter(in_a | in_b)), in_b[in_a | in_b]
     return Sides(_dataset(table, {*defining, *left_out}), in_b, names, [*table.notes, *notes])
 
 
 def meets(table: Table, condition: str | None, *, wanted: bool = True) -> Flags:
     """The units for which the condition is `wanted`. Where a gap leaves it open, it is neither true nor false."""
     if not condition:
-        return np.ones(table.frame.height, dtype=bool)
-    test = compile_formula(condition, table.columns, "condition").expression
-    return table.frame.with_columns(met=test == wanted)["met"].fill_null(False).to_numpy()
+        return np.ones(table.data.height, dtype=bool)
+    met = evaluated(table, compile_formula(condition, table.columns, "condition"))
+    return (met == wanted).fill_null(False).to_numpy()
 
 
 def _dataset(table: Table, left_out: set[str]) -> Dataset:
@@ -75,5 +76,5 @@ def _dataset(table: Table, left_out: set[str]) -> Dataset:
         if column.role in ("parameter", "target", "product", "defect")
     }
     # An outcome that rows seem to be sorted by would have their order ignored. This one never seems so.
-    unsorted = Outcome("side", "number", np.arange(table.frame.height) % 2.0)
+    unsorted = Outcome("side", "number", np.arange(table.data.height) % 2.0)
     return to_dataset(table.changed(None, columns), unsorted)

@@ -9,6 +9,7 @@ import polars as pl
 
 from yieldminer_algorithms.data import Dataset
 from yieldminer_algorithms.errors import InputError, nearest
+from yieldminer_workers.tables.data import Data, gathered
 
 ColumnType = Literal["number", "category", "time", "identifier"]
 Role = Literal["unit", "lot", "time", "product", "target", "defect", "parameter", "ignored"]
@@ -55,7 +56,8 @@ def find_column(name: str, schema: Schema) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    frame: pl.DataFrame
+    data: Data
+    """In memory or, on Spark, in block files. Code that reads it through `tables.data` suits both."""
     columns: Schema
     """One entry per column of the frame, in its order."""
     notes: tuple[str, ...] = ()
@@ -63,17 +65,25 @@ class Table:
     bad: tuple[str, ...] = field(default=())
     """The target's bad grades; for a number, its bad direction: high, low or either."""
 
+    @property
+    def frame(self) -> pl.DataFrame:
+        """The whole table in memory. One that lies in block files is gathered, or refused if it is too large."""
+        return self.data if isinstance(self.data, pl.DataFrame) else self._gathered
+
+    @cached_property
+    def _gathered(self) -> pl.DataFrame:
+        return gathered(self.data)
+
     @classmethod
-    def of(cls, frame: pl.DataFrame, known: Mapping[str, Column] | None = None, *notes: str) -> "Table":
+    def of(cls, data: Data, known: Mapping[str, Column] | None = None, *notes: str) -> "Table":
         """A table whose columns are described by `known`, or else by their dtype."""
         known = known or {}
-        return cls(frame, {s.name: known.get(s.name) or Column(type_of(s.dtype)) for s in frame}, notes)
+        typed = zip(data.columns, data.dtypes, strict=True)
+        return cls(data, {name: known.get(name) or Column(type_of(dtype)) for name, dtype in typed}, notes)
 
-    def changed(
-        self, frame: pl.DataFrame | None = None, columns: Mapping[str, Column] | None = None, *notes: str
-    ) -> "Table":
-        """This table with another frame or some columns described anew. Everything else carries over."""
-        made = Table.of(self.frame if frame is None else frame, {**self.columns, **(columns or {})})
+    def changed(self, data: Data | None = None, columns: Mapping[str, Column] | None = None, *notes: str) -> "Table":
+        """This table with other cells or some columns described anew. Everything else carries over."""
+        made = Table.of(self.data if data is None else data, {**self.columns, **(columns or {})})
         return replace(made, notes=(*self.notes, *notes), bad=self.bad)
 
     def need(self, name: str) -> str:

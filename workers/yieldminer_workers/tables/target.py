@@ -25,7 +25,7 @@ _LOW_IS_BAD = re.compile(r"yield|efficiency|purity|strength|quality")
 def settle_target(table: Table, target: str, bad: Sequence[str]) -> Table:
     """Leave out ungraded units and record the bad grades, or the bad direction of a number."""
     name = table.need(target)
-    series, notes = table.frame[name], list[str]()
+    series, notes = table.data[name], list[str]()
     if table.columns[name].type == "time":
         raise InputError(f"'{name}' holds dates. The target must be a grade, pass/fail or a number.")
     if series.dtype.is_numeric():
@@ -33,7 +33,7 @@ def settle_target(table: Table, target: str, bad: Sequence[str]) -> Table:
     else:
         waiting = _UNGRADED - {grade.casefold() for grade in bad}
         graded = ~series.cast(pl.String).str.to_lowercase().is_in(list(waiting)).fill_null(True)
-    frame = table.frame
+    frame = table.data
     if ungraded := len(series) - int(graded.sum()):
         frame = frame.filter(graded)
         notes.append(f"{ungraded:,} units have no '{name}' yet and are left out.")

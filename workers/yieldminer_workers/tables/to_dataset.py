@@ -6,6 +6,9 @@ import polars as pl
 from yieldminer_algorithms.data import Dataset, Labels, Outcome, Parameter, Units
 from yieldminer_algorithms.data.frames import blocks_of, labels_of, levels_of
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.spread import jobs
+from yieldminer_workers.tables.spread.blocks import SpreadBlocks
+from yieldminer_workers.tables.spread.frame import Spread
 from yieldminer_workers.tables.table import Role, Table
 
 DIRECTIONS = ("high", "low", "either")
@@ -16,12 +19,17 @@ def to_dataset(table: Table, outcome: Outcome | None = None) -> Dataset:
     parameters = parameters_of(table)
     if not parameters:
         raise InputError("No parameter is left to analyse: every other column is constant, an id or ignored.")
-    return Dataset(parameters, units_of(table, outcome), blocks_of(table.frame, parameters))
+    if isinstance(table.data, Spread):
+        return Dataset(parameters, units_of(table, outcome), SpreadBlocks(table.data, parameters), jobs.each)
+    return Dataset(parameters, units_of(table, outcome), blocks_of(table.data, parameters))
 
 
 def parameters_of(table: Table) -> list[Parameter]:
+    held = table.data.held if isinstance(table.data, Spread) else table.data.to_dict()
     return [
-        Parameter(name, levels_of(table.frame.get_column(name)), c.unit, c.station, c.station_order, c.adjustable)
+        Parameter(
+            name, levels_of(held[name]) if name in held else None, c.unit, c.station, c.station_order, c.adjustable
+        )
         for name, c in table.columns.items()
         if c.role == "parameter" and c.type in ("number", "category") and not c.problem
     ]
@@ -30,11 +38,11 @@ def parameters_of(table: Table) -> list[Parameter]:
 def units_of(table: Table, outcome: Outcome | None = None) -> Units:
     def labels(role: Role) -> Labels | None:
         name = table.with_role(role)
-        return None if name is None else labels_of(table.frame[name])
+        return None if name is None else labels_of(table.data[name])
 
     clock, dated = None, False
     if (time := table.with_role("time")) is not None:
-        series = table.frame[time]
+        series = table.data[time]
         dated = series.dtype.is_temporal()
         clock = (series.dt.epoch("ms") / 1000 if dated else series.cast(pl.Float64)).to_numpy()
     return Units.of(
@@ -50,7 +58,7 @@ def units_of(table: Table, outcome: Outcome | None = None) -> Units:
 def _outcome_of(table: Table) -> Outcome:
     if (name := table.with_role("target")) is None:
         raise InputError("The table has no target yet. Put an 'outcome' step before this one.")
-    series = table.frame[name]
+    series = table.data[name]
     if series.null_count():
         raise InputError(f"'{name}' has gaps again. Put the 'outcome' step after the steps that add rows.")
     if series.dtype.is_numeric() and table.bad[0] in DIRECTIONS:

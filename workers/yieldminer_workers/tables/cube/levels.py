@@ -56,7 +56,7 @@ class Dimensions:
             wanted, grain = reference, ""
         name = self.table.need(wanted)
         # Polars takes some names for patterns.
-        series, column = self.table.frame[name].alias(""), self.table.columns[name]
+        series, column = self.table.data[name].alias(""), self.table.columns[name]
         if grain and grain not in (grains := _GRAINS.get(column.type, ["value"])):
             raise InputError(f"'{name}' cannot be grouped by '{grain}'. {nearest(grain, grains)}")
         if column.type == "time":

@@ -103,7 +103,7 @@ def _check_size(codes: pl.DataFrame, levels: list[Level], across: Level | None) 
 def _readings(table: Table, name: str) -> pl.Series:
     if table.columns[name].type != "number":
         raise InputError(f"'{name}' does not hold numbers, so it cannot be a measure. Use it as a level.")
-    series = table.frame[name].alias("").cast(pl.Float64)
+    series = table.data[name].alias("").cast(pl.Float64)
     # DuckDB refuses a variance that overflows. Readings of that size are an instrument's code for a fault.
     return series.set(series.abs() > 1e150, None)
 

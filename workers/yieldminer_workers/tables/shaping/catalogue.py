@@ -9,6 +9,7 @@ from typing import Any, Literal
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.data import beside, computed
 from yieldminer_workers.tables.shaping import names
 from yieldminer_workers.tables.shaping.columns import rescaled
 from yieldminer_workers.tables.shaping.keys import number_as_text
@@ -125,7 +126,7 @@ def _described(name: str, column: Column, facts: Mapping[str, Any]) -> Column:
 
 
 def _with_deviations(table: Table, set_points: Mapping[str, float | str], deviation: Deviation) -> Table:
-    made: list[pl.Series] = []
+    made: dict[str, tuple[str, float | str]] = {}
     columns = dict(table.columns)
     for name, set_point in set_points.items():
         column = columns[name]
@@ -133,11 +134,20 @@ def _with_deviations(table: Table, set_points: Mapping[str, float | str], deviat
             continue
         if isinstance(set_point, str) and columns[set_point].type != "number":
             raise InputError(f"'{set_point}' does not hold numbers, so it cannot be the set point of '{name}'.")
-        aim = table.frame[table.need(set_point)] if isinstance(set_point, str) else set_point
-        off = table.frame[name].cast(pl.Float64) - aim
-        made.append((off.abs() if deviation == "absolute" else off).alias(unused(f"{name} deviation", columns)))
-        columns[made[-1].name] = rescaled(column, column.unit)
+        new = unused(f"{name} deviation", columns)
+        made[new] = name, table.need(set_point) if isinstance(set_point, str) else set_point
+        columns[new] = rescaled(column, column.unit)
     if not made:
         return table
+
+    def deviations(frame: pl.DataFrame) -> pl.DataFrame:
+        offs = {
+            new: frame[name].cast(pl.Float64) - (frame[aim] if isinstance(aim, str) else aim)
+            for new, (name, aim) in made.items()
+        }
+        return pl.DataFrame({new: off.abs() if deviation == "absolute" else off for new, off in offs.items()})
+
+    sources = [name for pair in made.values() for name in pair if isinstance(name, str)]
+    data = beside(table.data, computed(table.data, sources, deviations))
     sense = "the distance from the set point, either way" if deviation == "absolute" else "the value less the set point"
-    return table.changed(table.frame.hstack(made), columns, f"Added {counted(len(made), 'deviation')}: {sense}.")
+    return table.changed(data, columns, f"Added {counted(len(made), 'deviation')}: {sense}.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.data import Data, renamed
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.shaping.names import unused
 from yieldminer_workers.tables.table import Column, Schema, Table
@@ -24,14 +25,14 @@ def check_size(rows: int, columns: int) -> None:
     limits.check_cells(rows * columns)
 
 
-def together(sources: Sequence[Table], frame: pl.DataFrame, columns: Schema, *notes: str) -> Table:
+def together(sources: Sequence[Table], data: Data, columns: Schema, *notes: str) -> Table:
     """A table made from several: it has the notes of all, and the bad grades of the first that knows them."""
     graded = [table for table in sources if table.bad]
     rivals = [table for table in graded if table.with_role("target") == graded[0].with_role("target")]
     if len({frozenset(table.bad) for table in rivals}) > 1:
         raise InputError("The tables disagree on which grades are bad. Put one 'outcome' step after this one instead.")
     earlier = dict.fromkeys(note for table in sources for note in table.notes)
-    return replace(Table.of(frame, columns, *earlier, *notes), bad=graded[0].bad if graded else ())
+    return replace(Table.of(data, columns, *earlier, *notes), bad=graded[0].bad if graded else ())
 
 
 def with_single_roles(columns: Schema) -> Schema:
@@ -51,17 +52,7 @@ def with_single_roles(columns: Schema) -> Schema:
 def only(table: Table, names: Iterable[str]) -> Table:
     """Some of a table's columns, by reference."""
     kept = {name: table.columns[name] for name in names}
-    return replace(table, frame=pl.DataFrame([table.frame.get_column(name) for name in kept]), columns=kept)
-
-
-def rows_of(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
-    """The rows at these places; a null gives an empty row. Taking all in their order copies nothing."""
-    if len(rows) == frame.height and rows.equals(pl.int_range(frame.height, eager=True)):
-        return frame
-    if not frame.height:
-        return frame.clear(len(rows))
-    rows = rows.cast(pl.UInt32)
-    return pl.DataFrame([series.gather(rows) for series in frame])
+    return replace(table, data=renamed(table.data, {name: name for name in kept}), columns=kept)
 
 
 def rescaled(column: Column, unit: str | None) -> Column:

@@ -7,24 +7,24 @@ from dataclasses import replace
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.data import beside, columns_of, renamed
 from yieldminer_workers.tables.expressions import Formula, compile_formula
-from yieldminer_workers.tables.shaping.columns import only
 from yieldminer_workers.tables.shaping.names import counted
 from yieldminer_workers.tables.table import Column, ColumnType, Schema, Table, find_column
 
 
 def filter_rows(table: Table, condition: str) -> Table:
-    met = _computed(table, compile_formula(condition, table.columns, "condition"))
+    met = evaluated(table, compile_formula(condition, table.columns, "condition"))
     if not met.any():
         raise InputError(f"No row meets the condition {' '.join(condition.split())}. Check its values and spelling.")
     note = f"Kept {met.sum():,} of {counted(len(met), 'row')}, where {' '.join(condition.split())}."
     if unknown := met.null_count():
         note += f" Of those left out, {unknown:,} lack a value that the condition needs."
-    return table.changed(table.frame.filter(met), None, note)
+    return table.changed(table.data.filter(met), None, note)
 
 
-def _computed(table: Table, formula: Formula) -> pl.Series:
-    read = only(table, formula.columns or table.frame.columns[:1]).frame
+def evaluated(table: Table, formula: Formula) -> pl.Series:
+    read = columns_of(table.data, formula.columns or table.data.columns[:1])
     return read.with_columns(formula.expression.alias(read.columns[0])).to_series()
 
 
@@ -60,8 +60,7 @@ def _matching(patterns: Sequence[str], schema: Schema) -> set[str]:
 
 def choose_columns(table: Table, keep: Sequence[str], drop: Sequence[str], rename: Mapping[str, str]) -> Table:
     names = chosen_names(table.columns, keep, drop, rename)
-    frame = pl.DataFrame([table.frame[old].alias(new) for old, new in names.items()])
-    chosen = Table(frame, {new: table.columns[old] for old, new in names.items()}, table.notes)
+    chosen = Table(renamed(table.data, names), {new: table.columns[old] for old, new in names.items()}, table.notes)
     return replace(chosen, bad=table.bad) if chosen.with_role("target") else chosen
 
 
@@ -83,9 +82,9 @@ def derived_column(schema: Schema, name: str, text: str, unit: str | None, *, ov
 def derive(table: Table, name: str, text: str, unit: str | None = None, *, overwrite: bool = False) -> Table:
     """A condition gives a column of yes and no."""
     column = derived_column(table.columns, name, text, unit, overwrite=overwrite)
-    values = _computed(table, formula := compile_formula(text, table.columns))
+    values = evaluated(table, formula := compile_formula(text, table.columns))
     if formula.kind == "condition":
         values = values.replace_strict({True: "yes", False: "no"}, return_dtype=pl.String)
     note = f"'{name}' is {' '.join(text.split())}."
     note += f" It is missing in {counted(values.null_count(), 'row')}." if values.null_count() else ""
-    return table.changed(pl.DataFrame(table.frame.to_dict() | {name: values}), {name: column}, note)
+    return table.changed(beside(table.data, pl.DataFrame({name: values})), {name: column}, note)

@@ -25,7 +25,7 @@ def with_grades(table: Table, grades: Table, target: str, bad: Sequence[str], ke
             resolve_retests(side, target if target in side.columns else None, bad, keep, key)
             for side, key in ((table, on), (grades, other_on))
         )
-    if repeats(key_of(table.frame, on)) and repeats(key_of(grades.frame, other_on)):
+    if repeats(key_of(table.data, on)) and repeats(key_of(grades.data, other_on)):
         raise InputError(
             f"{quoted(on)} repeats both in the table and in the grades, so it is not clear which grade is whose. "
             "If the repeats are retests, use --retests; otherwise join the files in a workflow, on a longer key."
@@ -36,8 +36,8 @@ def with_grades(table: Table, grades: Table, target: str, bad: Sequence[str], ke
         new
         for name, new in renamed.items()
         if name in table.columns
-        and (number_as_text(joined.frame[name]) == number_as_text(joined.frame[new])).all()
-        and joined.frame[name].count() >= joined.frame[new].count()
+        and (number_as_text(joined.data[name]) == number_as_text(joined.data[new])).all()
+        and joined.data[name].count() >= joined.data[new].count()
     }
     return only(joined, [name for name in joined.columns if name not in copies]) if copies else joined
 
@@ -51,7 +51,7 @@ def _key(table: Table, grades: Table, target: str) -> tuple[list[str], list[str]
         found += [
             name for name, column in side.columns.items() if column.type == "identifier" or words(name) in spelled
         ]
-        found += side.frame.columns[:1]
+        found += side.data.columns[:1]
         usable = [name for name in dict.fromkeys(found) if name != target and not named(names.COUNTER, [name])]
         return [name for name in usable if is_code(side, name)][:_MOST_CANDIDATES]
 
@@ -66,7 +66,7 @@ def _key(table: Table, grades: Table, target: str) -> tuple[list[str], list[str]
             and not (units and (alike or named(names.UNIT, [ours, theirs]) == [ours, theirs] or units == 2))
         ):
             common = 0
-        if not (alike or units) and (table.frame[ours].dtype.is_numeric() or grades.frame[theirs].dtype.is_numeric()):
+        if not (alike or units) and (table.data[ours].dtype.is_numeric() or grades.data[theirs].dtype.is_numeric()):
             common = 0
         return (units + alike) * bool(common), bool(common), common
 

@@ -7,7 +7,8 @@ from typing import Literal
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.tables.shaping.columns import check_size, rows_of, together, with_single_roles
+from yieldminer_workers.tables.data import beside, held_width, renamed, rows_of
+from yieldminer_workers.tables.shaping.columns import check_size, together, with_single_roles
 from yieldminer_workers.tables.shaping.keys import matching_keys, shared, spoken
 from yieldminer_workers.tables.shaping.names import counted, quoted, unused
 from yieldminer_workers.tables.table import Schema, Table
@@ -36,7 +37,7 @@ def keys_of(
     if len(on) != len(other_on):
         raise InputError(f"The key has {counted(len(on), 'column')} in one table and {len(other_on)} in the other.")
     ours, theirs, loosened = matching_keys(
-        [table.frame[table.need(name)] for name in on], [other.frame[other.need(name)] for name in other_on]
+        [table.data[table.need(name)] for name in on], [other.data[other.need(name)] for name in other_on]
     )
     return ours, theirs, [f"Letter case and leading zeros are ignored in {quoted(on)}."] if loosened else []
 
@@ -60,7 +61,7 @@ def join(
             f"No row matches: {quoted(on)} is like {examples[0]}, but the other table's {quoted(other_on)} is like "
             f"{examples[1]}. Join on columns that hold the same ids."
         )
-    pairs = paired(ours, theirs, other_on, table.frame.width + other.frame.width, multiply=multiply)
+    pairs = paired(ours, theirs, other_on, held_width(table.data) + held_width(other.data), multiply=multiply)
     return attach(table, other, pairs, f"on {quoted(on)}", other_on, prefix, unmatched, notes)
 
 
@@ -93,20 +94,18 @@ def attach(
     found = pairs.drop_nulls("theirs")
     matched, used = found["ours"].n_unique(), found["theirs"].n_unique()
     multiplied = found.filter(pl.col("ours").is_duplicated())["ours"].n_unique()
-    alone, pairs = table.frame.height - matched, found if unmatched == "drop" else pairs
+    alone, pairs = table.data.height - matched, found if unmatched == "drop" else pairs
     report = (
-        f"Joined {how}: {matched:,} of {counted(table.frame.height, 'row')} matched, "
+        f"Joined {how}: {matched:,} of {counted(table.data.height, 'row')} matched, "
         + (f"{alone:,} lost" if unmatched == "drop" or not alone else f"{alone:,} kept without a match, 0 lost")
         + f", {multiplied:,} multiplied; {counted(pairs.height, 'row')} result."
     )
-    if spare := other.frame.height - used:
+    if spare := other.data.height - used:
         report += f" Not used: {counted(spare, 'row')} of the other table."
     names = new_names(table.columns, [name for name in other.columns if name not in without], prefix)
-    added = rows_of(
-        pl.DataFrame([other.frame.get_column(name).alias(new) for name, new in names.items()]), pairs["theirs"]
-    )
-    frame = rows_of(table.frame, pairs["ours"]).hstack(added.get_columns())
+    data = rows_of(table.data, pairs["ours"])
+    data = beside(data, rows_of(renamed(other.data, names), pairs["theirs"])) if names else data
     joined = together(
-        [table, other], frame, joined_schema(table.columns, other.columns, without, prefix), *notes, report
+        [table, other], data, joined_schema(table.columns, other.columns, without, prefix), *notes, report
     )
     return replace(joined, bad=table.bad or joined.bad)

@@ -44,7 +44,7 @@ def _part_name(column: str) -> str:
 
 
 def _by_position(parts: Table, position: str) -> dict[str, Table]:
-    places = as_text(parts.frame[position])
+    places = as_text(parts.data[position])
     if places.null_count() or places.is_empty():
         raise InputError(f"'{position}' must give every part's position. Filter out the parts that have none.")
     if len(known := places.unique().sort().to_list()) > MAX_POSITIONS:
@@ -53,7 +53,7 @@ def _by_position(parts: Table, position: str) -> dict[str, Table]:
             "Aggregate the parts by their parent instead."
         )
     rest = only(parts, [name for name in parts.columns if name != position])
-    return {place: rest.changed(rest.frame.filter(places == place)) for place in known}
+    return {place: rest.changed(rest.data.filter(places == place)) for place in known}
 
 
 def _as_history(parts: Table) -> Table:

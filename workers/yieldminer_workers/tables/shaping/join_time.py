@@ -7,7 +7,7 @@ from typing import Literal
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.tables.shaping.columns import rows_of
+from yieldminer_workers.tables.data import gathered, held_width, rows_of
 from yieldminer_workers.tables.shaping.join import Unmatched, attach, keys_of, paired
 from yieldminer_workers.tables.shaping.keys import number_as_text
 from yieldminer_workers.tables.table import Table
@@ -48,9 +48,9 @@ def join_by_time(
     without = [*other_on, other_time]
     if timing.until is None:
         # Readings that share a moment are a key that repeats.
-        spelled = pl.concat_str("key", pl.lit(number_as_text(other.frame[other_time])), separator="\x1f")
+        spelled = pl.concat_str("key", pl.lit(number_as_text(other.data[other_time])), separator="\x1f")
         moments = theirs.select(spelled.str.strip_prefix("\x1f")).to_series()
-        width = table.frame.width + other.frame.width
+        width = held_width(table.data) + held_width(other.data)
         pairs = paired(moments.gather(ordered["row"].gather(closest)), moments, without, width, multiply=multiply)
     else:
         ends = ours.with_columns(at=_clock(table, table.need(timing.until), kind))
@@ -60,7 +60,7 @@ def join_by_time(
         spanned = (first <= last).fill_null(False)
         spans = pl.DataFrame({"first": first.zip_with(spanned, closest), "last": last.zip_with(spanned, closest)})
         distinct = spans.drop_nulls().unique(maintain_order=True)
-        readings = rows_of(other.frame, ordered["row"])
+        readings = gathered(rows_of(other.data, ordered["row"]))
         other = other.changed(pl.DataFrame([_over(series, *distinct.get_columns()) for series in readings]))
         pairs = spans.with_row_index("ours").join(
             distinct.with_row_index("theirs"), spans.columns, "left", maintain_order="left"
@@ -68,7 +68,7 @@ def join_by_time(
         notes.append(f"Readings from '{time}' until '{timing.until}' are averaged for {spanned.sum():,} rows.")
     if not pairs["theirs"].count():
         raise InputError(
-            f"No row has a reading within the tolerance: '{time}' starts at {table.frame[time].min()!s}. "
+            f"No row has a reading within the tolerance: '{time}' starts at {table.data[time].min()!s}. "
             "Check that both tables cover the same days on the same clock, or raise the tolerance."
         )
     return attach(table, other, pairs, f"by the time '{time}'", without, prefix, unmatched, notes)
@@ -77,7 +77,7 @@ def join_by_time(
 def _clock(table: Table, name: str, kind: str) -> pl.Series:
     if table.columns[name].type != kind or kind not in ("time", "number"):
         raise InputError(f"'{name}' cannot be joined by time: the columns must all hold dates, or all numbers.")
-    series = table.frame[name]
+    series = table.data[name]
     return (series.dt.epoch("us") if kind == "time" else series).cast(pl.Float64)
 
 

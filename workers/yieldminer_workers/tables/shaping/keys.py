@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from yieldminer_workers.tables.data import Data
+
 _NO_ID = (
     r"(?i)^(?:[-?_.*#/\s]*|n/a|#n/a|na|nan|null|none|nil|tbd|dummy|missing|unknown|unrecorded|undefined|unassigned"
     r"|no[ _-]?(?:read|id|serial|scan|code|data)|\D*not[ _-]?(?:used|read|recorded|scanned|available|set))$"
@@ -37,9 +39,9 @@ def ids_of(series: pl.Series) -> pl.Series:
     return _without(text, text.is_in(fillers.to_list()))
 
 
-def key_of(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
+def key_of(data: Data, names: Sequence[str]) -> pl.Series:
     """One text per row for a key of one or more columns; null where any part is."""
-    return _combined([ids_of(frame[name]) for name in names])
+    return _combined([ids_of(data[name]) for name in names])
 
 
 def matching_keys(left: Sequence[pl.Series], right: Sequence[pl.Series]) -> tuple[pl.Series, pl.Series, bool]:

@@ -8,8 +8,8 @@ from typing import Literal
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.data import columns_of, rows_of
 from yieldminer_workers.tables.shaping import names
-from yieldminer_workers.tables.shaping.columns import rows_of
 from yieldminer_workers.tables.shaping.keys import key_of, number_as_text, repeats
 from yieldminer_workers.tables.shaping.names import counted, named, quoted
 from yieldminer_workers.tables.table import Table
@@ -21,13 +21,13 @@ Keep = Literal["first", "final"]
 
 def is_code(table: Table, name: str) -> bool:
     """Whether a column could hold ids."""
-    series, column = table.frame[name], table.columns[name]
+    series, column = table.data[name], table.columns[name]
     return not column.problem and column.type != "time" and not (series.dtype.is_float() and (series % 1 != 0).any())
 
 
 def unit_columns(table: Table) -> list[str]:
     """The columns that say which unit a row is about; none if no name tells."""
-    frame, given = table.frame, table.with_role("unit")
+    frame, given = table.data, table.with_role("unit")
     found = [given] if given else [name for name in named(names.UNIT, frame.columns) if is_code(table, name)]
     if not found:
         return []
@@ -35,7 +35,7 @@ def unit_columns(table: Table) -> list[str]:
     if frame[unit].n_unique() < frame.height / 2:
         # Wafer 7 of one lot is not wafer 7 of the next.
         for lot in named(names.LOT, frame.columns)[:1]:
-            if lot != unit and frame[[lot, unit]].n_unique() > 1.3 * frame[unit].n_unique():
+            if lot != unit and columns_of(frame, [lot, unit]).n_unique() > 1.3 * frame[unit].n_unique():
                 return [lot, unit]
     return [unit]
 
@@ -54,19 +54,19 @@ def resolve_retests(
     unit = [table.need(name) for name in unit] or unit_columns(table)
     if not unit and keep:
         raise InputError("Retests cannot be resolved: no column is named as a unit id, such as 'unit' or 'serial'.")
-    if not unit or not repeats(key := key_of(table.frame, unit)):
+    if not unit or not repeats(key := key_of(table.data, unit)):
         return table
     if not certain and (places := _places(table, key, target)):
         note = f"Rows with one {quoted(unit)} differ in {quoted(places)}, so they are not retests."
         table, unit = table.changed(None, None, note), [*unit, *places]
-        key = key_of(table.frame, unit)
+        key = key_of(table.data, unit)
     attempts = named(names.ATTEMPT, table.columns)
     tests = _tests(table, key, _order(table, order or next(iter(attempts), None)), target, bad)
     if not (certain or keep or _look_like_retests(tests, bool(attempts))):
         note = f"{quoted(unit)} repeats, but not as retests do, so each row counts. --retests says otherwise."
         return table.changed(None, None, note) if repeats(key) else table
     first, final = (tests.unique("key", keep=end) for end in ("first", "last"))
-    if first.height == table.frame.height:
+    if first.height == table.data.height:
         return table
     retested = key.filter(key.is_duplicated()).drop_nulls().n_unique()
     note = (
@@ -89,7 +89,7 @@ def resolve_retests(
         for name in attempts
         if name != target
     }
-    return table.changed(rows_of(table.frame, (final if keep == "final" else first)["row"].sort()), counters, note)
+    return table.changed(rows_of(table.data, (final if keep == "final" else first)["row"].sort()), counters, note)
 
 
 def _places(table: Table, key: pl.Series, target: str | None) -> list[str]:
@@ -98,9 +98,9 @@ def _places(table: Table, key: pl.Series, target: str | None) -> list[str]:
         return []
     places, seen = [], key.n_unique()
     for name in named(names.PLACE, table.columns) + named(names.STATION, table.columns):
-        if name != target and is_code(table, name) and table.frame[name].n_unique() <= len(key) / 10:
+        if name != target and is_code(table, name) and table.data[name].n_unique() <= len(key) / 10:
             places.append(name)
-            if (now := pl.DataFrame([key.alias(""), *table.frame[places]]).n_unique()) < 1.4 * seen:
+            if (now := pl.DataFrame([key.alias(""), *columns_of(table.data, places)]).n_unique()) < 1.4 * seen:
                 places.pop()
             else:
                 seen = now
@@ -109,9 +109,9 @@ def _places(table: Table, key: pl.Series, target: str | None) -> list[str]:
 
 def _order(table: Table, name: str | None) -> list[pl.Series]:
     if name is not None and table.columns[name := table.need(name)].type in ("number", "time"):
-        return [table.frame[name]]
+        return [table.data[name]]
     # Of several times, such as made and tested, those that a unit's rows share change nothing.
-    return [table.frame[name] for name, column in table.columns.items() if column.type == "time" and not column.problem]
+    return [table.data[name] for name, column in table.columns.items() if column.type == "time" and not column.problem]
 
 
 def _tests(
@@ -125,7 +125,7 @@ def _tests(
     )
     grades = pl.DataFrame({"row": rows}).with_columns(graded=True, bad=pl.lit(None, pl.Boolean))
     if target is not None:
-        series = table.frame[target := table.need(target)]
+        series = table.data[target := table.need(target)]
         grades = grades.filter(series.is_not_null())
         # Whatever is wrong with the target is the outcome step's to report.
         with suppress(InputError):

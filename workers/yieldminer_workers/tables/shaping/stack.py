@@ -6,9 +6,11 @@ from dataclasses import replace
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.data import beside, each_column
 from yieldminer_workers.tables.shaping.columns import together, with_single_roles
 from yieldminer_workers.tables.shaping.keys import number_as_text
 from yieldminer_workers.tables.shaping.names import counted
+from yieldminer_workers.tables.spread.stacking import stacked_spreads
 from yieldminer_workers.tables.table import Column, Schema, Table
 
 
@@ -68,9 +70,10 @@ def _reconciled(name: str, ours: Column, theirs: Column) -> Column:
 
 def stack(tables: Sequence[Table], source: str | None = None) -> Table:
     """`source` names a new column that tells which table a row came from."""
-    frame = stacked([table.frame for table in tables])
+    frame = stacked_spreads([table.data for table in tables], stacked)
     # A column with no values has no say in the type.
-    valued = [{s.name: table.columns[s.name] for s in table.frame if s.count()} for table in tables]
+    counts = [each_column(table.data, pl.Series.count, table.columns) for table in tables]
+    valued = [{n: c for n, c in table.columns.items() if count[n]} for table, count in zip(tables, counts, strict=True)]
     known = {name: column for table in tables for name, column in table.columns.items()}
     columns = known | stacked_schema(valued, source)
     notes = [f"Stacked {counted(len(tables), 'table')} into {counted(frame.height, 'row')}."]
@@ -80,6 +83,6 @@ def stack(tables: Sequence[Table], source: str | None = None) -> Table:
     if mixed := [name for name in known if name in numeric and columns[name].type not in ("number", "time")]:
         notes.append(f"Of different types in the tables, and so taken as text: {listing(mixed)}.")
     if source:
-        labels = [pl.repeat(f"table {place}", table.frame.height, eager=True) for place, table in enumerate(tables, 1)]
-        frame = frame.hstack([pl.concat(labels).alias(source)])
+        labels = [pl.repeat(f"table {place}", table.data.height, eager=True) for place, table in enumerate(tables, 1)]
+        frame = beside(frame, pl.concat(labels).to_frame(source))
     return together(tables, frame, columns, *notes)

@@ -56,7 +56,7 @@ class _Log:
     def add(self, batch: Table) -> None:
         # Slices keep the working arrays small, whatever the size of a batch.
         for start in range(0, max(1, batch.frame.height), _SLICE):
-            self._add_slice(replace(batch, frame=batch.frame.slice(start, _SLICE)))
+            self._add_slice(replace(batch, data=batch.frame.slice(start, _SLICE)))
 
     def _add_slice(self, batch: Table) -> None:
         layout, frame = self.layout, batch.frame

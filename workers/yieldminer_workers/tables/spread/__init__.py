@@ -1,0 +1,1 @@
+"""Tables whose numbers lie in block files, where a cluster's tasks read them."""

@@ -1,0 +1,42 @@
+"""Block files behind the block interface: the same kernels run inside a cluster's tasks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeVar
+
+import polars as pl
+
+from yieldminer_algorithms.arrays import Ints
+from yieldminer_algorithms.data import Block, Parameter
+from yieldminer_algorithms.data.frames import matrix_of
+from yieldminer_workers.tables.spread import jobs
+from yieldminer_workers.tables.spread.frame import Spread
+
+T = TypeVar("T")
+
+_FEW_CELLS = 4_000_000
+"""Some chosen columns of this size are read quicker than a job starts."""
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadBlocks:
+    table: Spread
+    parameters: list[Parameter]
+
+    def fold(self, measure: Callable[[Block], T], combine: Callable[[T, T], T], columns: Ints | None = None) -> T:
+        wanted = self.parameters if columns is None else [self.parameters[column] for column in columns]
+        names = [parameter.name for parameter in wanted]
+        held = {place: parameter for place, parameter in enumerate(wanted) if parameter.name in self.table.held}
+
+        def measured(block: tuple[Ints, Spread]) -> T:
+            rows, table = block
+            values = table.numbers(names)
+            if held:
+                values[list(held)] = matrix_of(pl.DataFrame(table.held), list(held.values()))
+            return measure(Block(rows, values))
+
+        blocks = self.table.only(names).blocks()
+        if 2 * len(names) < len(self.parameters) and len(names) * self.table.height <= _FEW_CELLS:
+            return reduce(combine, map(measured, blocks))
+        return jobs.fold(measured, combine, blocks)
