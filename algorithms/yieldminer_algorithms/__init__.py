@@ -10,6 +10,7 @@ _HOMES = {
     "InformationGain": "selection.estimators",
     "LassoEffects": "regression.estimators",
     "MRMR": "selection.estimators",
+    "RareEventClassifier": "rare.estimator",
     "ReliefF": "selection.estimators",
     "RidgeEffects": "regression.estimators",
     "mine_class_rules": "patterns.class_rules",

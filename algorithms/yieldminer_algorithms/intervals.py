@@ -35,7 +35,12 @@ def mean_of(values: Floats, lots: Ints) -> Estimate:
     if not ((values == 0) | (values == 1)).all():
         margin = quantile * math.sqrt(max(variance, independent))
         return Estimate(mean, mean - margin, mean + margin)
-    pull = quantile**2 * (max(variance / independent, 1) if independent else 1) / size
+    return wilson(mean, size / (max(variance / independent, 1) if independent else 1), quantile)
+
+
+def wilson(mean: float, size: float, quantile: float) -> Estimate:
+    """A share that is as certain as one of `size` independent units."""
+    pull = quantile**2 / size
     margin = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4)
     return Estimate(
         mean, max((mean + pull / 2 - margin) / (1 + pull), 0), min((mean + pull / 2 + margin) / (1 + pull), 1)

@@ -1,0 +1,1 @@
+"""What trained classifiers share: features, score functions, splits, thresholds and the final test."""

@@ -1,0 +1,1 @@
+"""Rare quality events: a sparse logistic model and its threshold."""
