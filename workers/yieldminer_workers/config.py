@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Any, TypeVar
 
 import psutil
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.files import Place, place_of
 
 
@@ -32,6 +34,21 @@ class WorkerConfig(BaseSettings):
         """What the processes that run nodes are given: nothing of the server's, no broker and no connections."""
         names = WorkerConfig.model_fields.keys() - {"broker_url", "connections"}
         return WorkerConfig.model_construct(**{name: getattr(self, name) for name in names})
+
+
+C = TypeVar("C", bound=WorkerConfig)
+
+
+def config_of(kind: type[C], **given: Any) -> C:
+    """Command-line options overrule the environment; those that are None were not given."""
+    try:
+        return kind(**{name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        from yieldminer_workers.workflow.document import explain
+
+        raise InputError(f"A YIELDMINER_ variable is wrong: {explain(error)}") from None
+    except SettingsError as error:
+        raise InputError(f"A YIELDMINER_ variable is not valid JSON: {error}.") from None
 
 
 _received: WorkerConfig | None = None

@@ -14,6 +14,7 @@ from yieldminer.cli.run import run
 from yieldminer.cli.serve import serve
 from yieldminer.cli.simulate import simulate
 from yieldminer.cli.state import backup, restore, tokens, users
+from yieldminer.cli.worker import worker
 from yieldminer_algorithms.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -22,6 +23,7 @@ app.command()(inspect)
 app.command()(simulate)
 app.command()(run)
 app.command()(serve)
+app.command()(worker)
 app.command()(demo)
 app.command()(backup)
 app.command()(restore)

@@ -18,16 +18,12 @@ Home = Annotated[Path | None, typer.Option(metavar="DIR", help="The state folder
 @contextmanager
 def opened_state(**options: object) -> Iterator["Config"]:
     """The server's settings. A wrong one, or a database that does not answer, ends the command with one line."""
-    from pydantic import ValidationError
     from sqlalchemy.exc import ArgumentError, OperationalError
 
-    from yieldminer.server.config import config_of
-    from yieldminer_workers.workflow.document import explain
+    from yieldminer.server.config import Config
+    from yieldminer_workers.config import config_of
 
-    try:
-        config = config_of(**options)
-    except ValidationError as error:
-        raise InputError(f"A YIELDMINER_ variable is wrong: {explain(error)}") from None
+    config = config_of(Config, **options)
     try:
         yield config
     except (ArgumentError, OperationalError) as error:

@@ -16,6 +16,7 @@ from yieldminer.datasets.tables import TooLarge, forget
 from yieldminer.runs.models import ACTIVE, Run
 from yieldminer.server.errors import found
 from yieldminer.server.services import Services
+from yieldminer_workers.execution.uploads import remove_upload
 
 
 def change(services: Services, user: User, number: int, asked: DatasetChange) -> Dataset:
@@ -47,3 +48,6 @@ def delete(services: Services, user: User, number: int) -> None:
         session.delete(dataset)
     forget(path := dataset.path(services.config))
     shutil.rmtree(path.parent, ignore_errors=True)
+    # If the store is away, cleaning removes its copy later.
+    with suppress(OSError):
+        remove_upload(services.store, path.parent.name)

@@ -12,13 +12,14 @@ from uuid import uuid4
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from yieldminer.cluster.monitor import QueueSample
 from yieldminer.runs.models import ACTIVE, LogLine, NodeRun, Run
 from yieldminer.runs.placement import Fleet
 from yieldminer.runs.progress import ActiveRun
 from yieldminer.schedules.firing import fire_due
 from yieldminer.server.database import now
 from yieldminer.server.services import Services
-from yieldminer_workers.execution.messages import Executor, Progress, Report, Task, Worker
+from yieldminer_workers.execution.messages import Done, Executor, Progress, Report, Task, Worker
 
 _TICK_SECONDS = 1.0
 _TAKEN_UP_PER_TURN = 5
@@ -77,6 +78,12 @@ class Scheduler:
                 self._leases, self._active = {}, {}
                 self._stopping.wait(_TICK_SECONDS)
                 self._wake()
+            self._show()
+
+    def _show(self) -> None:
+        tasks = [(lease.worker.id, lease.run.id, lease.node) for lease in self._leases.values()]
+        runs, ready = sum(map(len, self._queues.values())), sum(len(run.needs) for run in self._active.values())
+        self._services.monitor.observe(self._workers, tasks, QueueSample(now(), runs, len(tasks), ready))
 
     def _turn(self, reports: list[Report]) -> None:
         if time.monotonic() - self._ticked >= _TICK_SECONDS:
@@ -108,6 +115,8 @@ class Scheduler:
             )
             return
         del self._leases[report.attempt]
+        if isinstance(report, Done) or report.kind != "returned":
+            self._services.monitor.count(lease.worker, succeeded=isinstance(report, Done))
         lease.run.report(session, lease.node, report)
         self._drop_if_over(lease.owner, lease.run)
 

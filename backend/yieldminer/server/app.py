@@ -1,12 +1,14 @@
 """The web application."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 
 from fastapi import FastAPI
 
+from yieldminer.cluster import routes as cluster
 from yieldminer.runs.scheduler import Scheduler
 from yieldminer.server import operations
 from yieldminer.server.database import FEATURES
@@ -15,14 +17,26 @@ from yieldminer.server.headers import SafeHeaders
 from yieldminer.server.limits import BodyLimit
 from yieldminer.server.pages import add_pages
 from yieldminer.server.services import Services
+from yieldminer_workers.execution.messages import Executor
 from yieldminer_workers.execution.pool import ProcessPool
 
 
+def _executor_of(services: Services) -> Callable[[], Executor]:
+    """A wrong setting is refused here, before anything starts."""
+    if (config := services.config).broker_url is None:
+        return partial(ProcessPool, config)
+    from yieldminer_workers.execution.cluster.broker import Broker
+    from yieldminer_workers.execution.cluster.executor import CeleryExecutor
+
+    return partial(CeleryExecutor, Broker(config), services.store, config.lease_seconds)
+
+
 def create_app(services: Services) -> FastAPI:
+    start_executor = _executor_of(services)
+
     @asynccontextmanager
     async def scheduling(_app: FastAPI) -> AsyncIterator[None]:
-        executor = ProcessPool(services.config)
-        with Scheduler(services, executor):
+        with Scheduler(services, start_executor()):
             yield
 
     app = FastAPI(
@@ -40,6 +54,7 @@ def create_app(services: Services) -> FastAPI:
     answer_errors(app)
     add_pages(app)
     app.include_router(operations.router, prefix="/api")
+    app.include_router(cluster.router, prefix="/api", tags=["cluster"])
     for feature in FEATURES:
         app.include_router(import_module(f"yieldminer.{feature}.routes").router, prefix="/api", tags=[feature])
     return app

@@ -13,6 +13,8 @@ class Config(WorkerConfig):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65_535)
     node_seconds: float = Field(3_600, gt=0)
+    lease_seconds: float = Field(30, ge=2)
+    """How long a cluster's worker may be silent before its nodes run elsewhere."""
     upload_mb: int = Field(20_000, ge=1)
 
     @property
@@ -30,8 +32,3 @@ class Config(WorkerConfig):
 
     def address(self, port: int) -> str:
         return f"http://[{self.host}]:{port}" if ":" in self.host else f"http://{self.host}:{port}"
-
-
-def config_of(**given: object) -> Config:
-    """Command-line options overrule the environment; those that are None were not given."""
-    return Config(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]

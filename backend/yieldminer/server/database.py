@@ -81,9 +81,8 @@ class Database:
         config.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         dumps = partial(json.dumps, allow_nan=False)
         # No request may wait for a connection while it holds a thread that another needs to release one.
-        self.engine = create_engine(
-            config.url, json_serializer=dumps, pool_size=10, max_overflow=-1, hide_parameters=True
-        )
+        pool = {"pool_size": 10, "max_overflow": -1, "pool_pre_ping": not config.url.startswith("sqlite")}
+        self.engine = create_engine(config.url, json_serializer=dumps, hide_parameters=True, **pool)
         if self.engine.dialect.name == "sqlite":
             # It holds connections' passwords, and a home that existed already may be open to all.
             Path(self.engine.url.database or "").touch(0o600)

@@ -10,6 +10,7 @@ from sqlalchemy import event
 from sqlalchemy.orm import Session
 
 from yieldminer.accounts.throttle import Throttle
+from yieldminer.cluster.monitor import Monitor
 from yieldminer.server.config import Config
 from yieldminer.server.database import Database
 from yieldminer_workers.store import ArtifactStore
@@ -26,6 +27,7 @@ class Services:
     interactive: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(2))
     """Held while a request reads or computes on a table, which skips the scheduler."""
     throttle: Throttle = field(default_factory=Throttle)
+    monitor: Monitor = field(default_factory=Monitor)
 
     @classmethod
     def of(cls, config: Config) -> "Services":

@@ -5,12 +5,12 @@ import socket
 from collections.abc import Callable
 
 import uvicorn
-from pythonjsonlogger.json import JsonFormatter
 
 from yieldminer.accounts.passwords import first_admin_link
 from yieldminer.server.app import create_app
 from yieldminer.server.config import Config
 from yieldminer.server.exclusive import sole_use
+from yieldminer.server.logs import log_as_json
 from yieldminer.server.services import Services
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def _announce(services: Services, address: str) -> None:
 def run_server(config: Config, greet: Callable[[Services, str], None] = _announce) -> None:
     """`greet` is given the server's address once the port is open."""
     with sole_use(config), _listen(config) as listener:
-        _log_as_json()
+        log_as_json()
         services, address = Services.of(config), config.address(listener.getsockname()[1])
         config.last_address.write_text(address)
         greet(services, address)
@@ -44,12 +44,3 @@ def _listen(config: Config) -> socket.socket:
     # asyncio sets this only on sockets of its own making. Without it a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _log_as_json() -> None:
-    names = {"levelname": "level", "name": "logger"}
-    handler = logging.StreamHandler()
-    handler.setFormatter(JsonFormatter([*names, "message"], rename_fields=names, timestamp="time"))
-    logging.basicConfig(handlers=[handler], force=True)
-    logging.getLogger("yieldminer").setLevel(logging.INFO)
-    logging.captureWarnings(True)

@@ -17,6 +17,7 @@ from yieldminer.server.config import Config
 from yieldminer.server.database import now
 from yieldminer.server.schemas import Reply
 from yieldminer.server.services import Services
+from yieldminer_workers.execution.uploads import remove_upload, shared_uploads
 from yieldminer_workers.files import Place
 
 GRACE_SECONDS = 3_600
@@ -51,6 +52,11 @@ def clean(services: Services, days: int) -> Cleaned:
                 if all(status.st_mtime < old for status in [upload.stat(), *files]):
                     shutil.rmtree(upload)
                     sizes += [status.st_size for status in files]
+    for copy in list(shared_uploads(services.store).glob("*")):
+        # By the server's own folder, which a dataset uploaded meanwhile has too.
+        if not (services.config.uploads / copy.name).exists():
+            remove_upload(services.store, copy.name)
+    sizes += _remove(shared_uploads(services.store).glob("*/.*.part"), old)
     return Cleaned(files=len(sizes), bytes=sum(sizes))
 
 

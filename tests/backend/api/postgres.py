@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,8 +21,8 @@ def _programs():
 
 
 class Postgres:
-    def __init__(self, address):
-        self._address, self._names = address, {}
+    def __init__(self, address, restart):
+        self._address, self._names, self.restart = address, {}, restart
         self._engine = create_engine(f"{address}/postgres", isolation_level="AUTOCOMMIT", poolclass=NullPool)
 
     def url_for(self, home):
@@ -62,6 +63,7 @@ def running_postgres():
         probe.close()
         call("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F -N 300")
         try:
-            yield Postgres(f"postgresql+psycopg://tests:{password}@127.0.0.1:{port}")
+            crash = partial(call, "pg_ctl", "restart", "-l", "log", "-m", "immediate")
+            yield Postgres(f"postgresql+psycopg://tests:{password}@127.0.0.1:{port}", crash)
         finally:
             call("pg_ctl", "stop", "-m", "immediate")

@@ -56,15 +56,16 @@ class InProcess:
 class Real:
     """`yieldminer serve` in a process of its own."""
 
-    def __init__(self, config):
+    def __init__(self, config, environment=None):
         self.config, self.database, self.port = config, Database(config), 0
+        self._environment = environment or {}
 
     def start(self):
         settings = {"YIELDMINER_SLOTS": str(self.config.slots), "YIELDMINER_DATABASE_URL": self.config.url}
         command = [sys.executable, "-m", "yieldminer", "serve", "--home", self.config.home, "--port", str(self.port)]
         with (self.config.home.parent / f"{self.config.home.name}.log").open("a") as log:
             self.process = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | settings
+                command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | self._environment | settings
             )
         self.url, self.port = re.search(r"http://127.0.0.1:(\d+)", self.process.stdout.readline()).group(0, 1)
         assert httpx2.get(f"{self.url}/api/health", timeout=60, trust_env=False).status_code == 200

@@ -25,7 +25,7 @@ NEEDS = {
         GET /api/runs  GET /api/runs/{id}  GET /api/runs/{id}/workflow  GET /api/runs/{id}/log
         GET /api/runs/{id}/events  GET /api/runs/{id}/view  GET /api/runs/{id}/report
         GET /api/runs/{id}/nodes/{node:path}/view  GET /api/runs/{id}/nodes/{node:path}/download
-        GET /api/schedules  GET /api/schedules/{id}
+        GET /api/schedules  GET /api/schedules/{id}  GET /api/cluster
         GET /api/findings  GET /api/findings/summary  GET /api/findings/export  GET /api/findings/report
         GET /api/findings/{id}  GET /api/findings/{id}/view  GET /api/findings/{id}/history
         GET /api/findings/{id}/reviews  GET /api/actions  GET /api/checks/{id}/view  GET /api/knowledge

@@ -48,13 +48,13 @@ class _Slot:
 
 
 class ProcessPool:
-    def __init__(self, config: WorkerConfig) -> None:
+    def __init__(self, config: WorkerConfig, slots: int | None = None) -> None:
         self._config = config.for_processes()
-        self._slots = [_Slot(self._config) for _ in range(config.slots)]
+        self._slots = [_Slot(self._config) for _ in range(slots or config.slots)]
         self._bell, self._rope = socket.socketpair()
         self._rope.setblocking(False)
         self._checked, self._gauge = 0.0, Gauge()
-        self._worker = Worker("server", "server", config.slots, config.node_memory_mb * 10**6, is_local=True)
+        self._worker = Worker("server", "server", len(self._slots), config.node_memory_mb * 10**6, is_local=True)
 
     def workers(self) -> list[Worker]:
         return [replace(self._worker, load=self._gauge.read())]

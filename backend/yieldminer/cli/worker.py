@@ -1,0 +1,36 @@
+"""The `worker` command."""
+
+import socket
+from typing import Annotated
+
+import typer
+
+from yieldminer_algorithms.errors import InputError
+
+
+def worker(
+    slots: Annotated[int | None, typer.Option(min=1, help="Nodes at a time. By default half the cores.")] = None,
+    tag: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Something this machine has, such as spark. Repeatable.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="By default the machine's name.")] = None,
+) -> None:
+    """Join the cluster at YIELDMINER_BROKER_URL. On SIGTERM or Ctrl-C, finish the running nodes and leave."""
+    from yieldminer.server.logs import log_as_json
+    from yieldminer_workers.config import WorkerConfig, config_of, receive
+    from yieldminer_workers.execution.cluster.broker import BROKER_ERRORS, Broker
+
+    config = config_of(WorkerConfig, slots=slots)
+    receive(config)
+    broker, name = Broker(config), name or socket.gethostname()
+    try:
+        broker.redis.ping()
+    except BROKER_ERRORS as error:
+        raise InputError(f"Redis cannot be used: {error}") from None
+
+    from yieldminer_workers.execution.cluster.agent import Agent
+
+    log_as_json()
+    agent = Agent(broker, config, name, tag or [])
+    print(f"The worker {name} is starting; slots: {config.slots}.", flush=True)
+    agent.run()

@@ -1,0 +1,1 @@
+"""Runs steps on other machines, through Celery on Redis."""
