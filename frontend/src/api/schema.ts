@@ -44,6 +44,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/cluster": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Cluster
+         * @description Each worker now and over the last half hour, and what is waiting for them.
+         */
+        get: operations["get_cluster_api_cluster_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/session": {
         parameters: {
             query?: never;
@@ -1164,6 +1184,15 @@ export interface components {
             /** Checks */
             checks: components["schemas"]["CheckReply"][];
         };
+        /** Blocked */
+        Blocked: {
+            /** Waiting For */
+            waiting_for: string;
+            /** Nodes */
+            nodes: number;
+            /** First Run */
+            first_run: number;
+        };
         /** ChartPart */
         ChartPart: {
             /**
@@ -1249,6 +1278,37 @@ export interface components {
              * @default 90
              */
             days?: number;
+        };
+        /** ClusterReply */
+        ClusterReply: {
+            /**
+             * Is Cluster
+             * @description False when the server's own processes run the nodes.
+             */
+            is_cluster: boolean;
+            /**
+             * Since
+             * Format: date-time
+             * @description When the server started, and its counts with it.
+             */
+            since: string;
+            /**
+             * Workers
+             * @description With those that left in the last half hour.
+             */
+            workers: components["schemas"]["WorkerReply"][];
+            /**
+             * Queues
+             * @description Each user's unfinished runs.
+             */
+            queues: components["schemas"]["UserQueue"][];
+            /**
+             * Blocked
+             * @description Ready nodes that no worker can take.
+             */
+            blocked: components["schemas"]["Blocked"][];
+            /** History */
+            history: components["schemas"]["QueueSample"][];
         };
         /** ColumnHead */
         ColumnHead: {
@@ -1477,7 +1537,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "folder" | "database";
+            kind: "folder" | "database" | "hdfs";
             /** Writable */
             writable: boolean;
             /**
@@ -2254,10 +2314,10 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "folder" | "database";
+            kind: "folder" | "database" | "hdfs";
             /**
              * Location
-             * @description A folder's full path on the server, or a database's SQLAlchemy URL.
+             * @description A folder's full path on the server, a database's SQLAlchemy URL, or hdfs://user@namenode:8020/folder?web=9870.
              */
             location: string;
             /**
@@ -2716,6 +2776,26 @@ export interface components {
             /** Notes */
             notes: string[];
         };
+        /** QueueSample */
+        QueueSample: {
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /**
+             * Runs
+             * @description Unfinished.
+             */
+            runs: number;
+            /** Running */
+            running: number;
+            /**
+             * Ready
+             * @description Nodes of started runs that wait for a worker.
+             */
+            ready: number;
+        };
         /**
          * ReadOptions
          * @description Whatever is left out is worked out from the file, and reported.
@@ -2927,6 +3007,11 @@ export interface components {
             id: number;
             /** Name */
             name: string;
+            /**
+             * Data
+             * @description The names of its datasets and connections.
+             */
+            data: string;
             /** Line */
             line: string;
             /** Owner */
@@ -2987,6 +3072,11 @@ export interface components {
             id: number;
             /** Name */
             name: string;
+            /**
+             * Data
+             * @description The names of its datasets and connections.
+             */
+            data: string;
             /** Line */
             line: string;
             /** Owner */
@@ -3210,6 +3300,19 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** TaskReply */
+        TaskReply: {
+            /** Run Id */
+            run_id: number;
+            /** Node */
+            node: string;
+            /** Type */
+            type: string;
+            /** Progress */
+            progress: number;
+            /** Started */
+            started: string | null;
+        };
         /** TemplateReply */
         TemplateReply: {
             /** Template */
@@ -3303,6 +3406,15 @@ export interface components {
              */
             disabled?: boolean | null;
         };
+        /** UserQueue */
+        UserQueue: {
+            /** Owner */
+            owner: string;
+            /** Queued */
+            queued: number;
+            /** Running */
+            running: number;
+        };
         /** UserReply */
         UserReply: {
             /** Id */
@@ -3368,6 +3480,72 @@ export interface components {
         View: {
             /** Parts */
             parts: (components["schemas"]["HeadingPart"] | components["schemas"]["TextPart"] | components["schemas"]["StatsPart"] | components["schemas"]["GridPart"] | components["schemas"]["ChartPart"])[];
+        };
+        /** WorkerReply */
+        WorkerReply: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Slots */
+            slots: number;
+            /** Tags */
+            tags: string[];
+            /** Connections */
+            connections: string[];
+            /**
+             * Problem
+             * @description Why it takes no tasks, as in "is draining".
+             */
+            problem: string | null;
+            /**
+             * Joined
+             * Format: date-time
+             */
+            joined: string;
+            /** Left */
+            left: string | null;
+            /**
+             * Cpu Percent
+             * @description Of its whole machine, like the next two.
+             */
+            cpu_percent: number;
+            /** Used Bytes */
+            used_bytes: number;
+            /** Total Bytes */
+            total_bytes: number;
+            /**
+             * Memory Bytes
+             * @description What its tasks may have.
+             */
+            memory_bytes: number;
+            /** Completed */
+            completed: number;
+            /** Failed */
+            failed: number;
+            /** Tasks */
+            tasks: components["schemas"]["TaskReply"][];
+            /** History */
+            history: components["schemas"]["WorkerSample"][];
+        };
+        /** WorkerSample */
+        WorkerSample: {
+            /**
+             * Time
+             * Format: date-time
+             */
+            time: string;
+            /** Cpu Percent */
+            cpu_percent: number;
+            /** Used Bytes */
+            used_bytes: number;
+            /**
+             * Busy Slots
+             * @description The mean since the sample before.
+             */
+            busy_slots: number;
+            /** Completed */
+            completed: number;
         };
         /** Workflow */
         Workflow: {
@@ -3524,6 +3702,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Cleaned"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_cluster_api_cluster_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClusterReply"];
                 };
             };
             /** @description Client Error */
@@ -4888,6 +5095,7 @@ export interface operations {
                 state?: ("queued" | "running" | "succeeded" | "failed" | "cancelled") | null;
                 line?: string | null;
                 owner?: string | null;
+                template?: string | null;
                 workflow?: number | null;
                 schedule?: number | null;
                 limit?: number;
