@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "CBAClassifier": "cba.estimator",
     "EnsembleSelector": "selection.estimators",
+    "HypersphereDetector": "hypersphere.estimator",
     "InformationGain": "selection.estimators",
     "LassoEffects": "regression.estimators",
     "MRMR": "selection.estimators",

@@ -15,19 +15,20 @@ from yieldminer_algorithms.kernels import in_threads, kernel
 
 
 def fit_input(estimator: Any, X: Any, y: Any, groups: Any = None, *, target: str = "auto") -> Dataset:
-    """Validate `fit`'s arguments. `target` is "classes", "number" or "auto".
+    """Validate `fit`'s arguments. `target` is "classes", "number" or "auto". With no `y`, the outcome is all 0.
 
     Sets `n_features_in_`, `feature_names_in_`, `parameters_` and, for classes, `classes_`. With two classes
     the outcome is pass/fail and `classes_[1]` is 1. Text, boolean and categorical columns are categories.
     """
     if (frame := _mixed_frame(X)) is None:
-        X, y = validate_data(estimator, X, y, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2)
+        valid = validate_data(estimator, X, y, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2)
+        X, y = (valid, np.zeros(len(valid))) if y is None else valid
         width = len(str(X.shape[1]))
         names = getattr(estimator, "feature_names_in_", [f"x{column:0{width}}" for column in range(X.shape[1])])
         parameters, values = [Parameter(name) for name in names], _transposed(X)
     else:
         validate_data(estimator, X, y, skip_check_array=True)
-        y = column_or_1d(y, warn=True)
+        y = np.zeros(frame.height) if y is None else column_or_1d(y, warn=True)
         parameters = [Parameter(series.name, levels_of(series)) for series in frame]
         values = matrix_of(frame, parameters)
     check_consistent_length(X, y, groups)

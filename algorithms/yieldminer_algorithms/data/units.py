@@ -147,7 +147,8 @@ def moment(clock: float, kind: ClockKind) -> str:
 
 def _sorted_by(outcome: Outcome) -> bool:
     """Whether the rows were sorted by outcome (or by a finer grade), which destroys the production order."""
-    steps = np.diff(outcome.values)
+    if not (steps := np.diff(outcome.values)).any():
+        return False
     if outcome.kind == "number":
         return bool((steps >= 0).all() or (steps <= 0).all())
     shares = np.bincount(outcome.values.astype(np.int64)) / len(outcome.values)

@@ -43,7 +43,9 @@ def leaks(table: Table, settings: LeakSettings) -> Table:
         if name in table.columns and table.columns[name].role == "parameter" and name not in kept
     }
     table = table.changed(None, marked) if marked else table
-    spelled, target = {name: words(name) for name in table.dataset.names}, words(table.with_role("target") or "")
+    if (outcome := table.with_role("target")) is None:
+        return table
+    spelled, target = {name: words(name) for name in table.dataset.names}, words(outcome)
     verdicts = {name for name, said in spelled.items() if _VERDICT.search(said) or f" {target} " in f" {said} "}
     equipment = {name for name, said in spelled.items() if _EQUIPMENT.search(said)}
     found = {

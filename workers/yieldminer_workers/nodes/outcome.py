@@ -8,9 +8,9 @@ from yieldminer_workers.tables.target import settle_target
 from yieldminer_workers.workflow.node import ColumnName, Settings, node
 
 
-class OutcomeSettings(Settings):
-    target: ColumnName
-    """The column to explain: pass/fail, a grade or a number."""
+class RoleSettings(Settings):
+    target: ColumnName | None = None
+    """The column that tells bad units from good ones, if there is one."""
     bad: list[str] = []
     """The bad grades; for a number, high or low. By default the rarer of two values."""
     lot: str | None = None
@@ -25,7 +25,14 @@ class OutcomeSettings(Settings):
     """Columns to leave out."""
 
 
-def _schema(table: Schema, settings: OutcomeSettings) -> Schema:
+class OutcomeSettings(RoleSettings):
+    target: ColumnName
+    """The column to explain: pass/fail, a grade or a number."""
+
+
+def _schema(table: Schema, settings: RoleSettings) -> Schema:
+    if settings.target is None:
+        return table
     target = find_column(settings.target, table)
     return table | {target: replace(table[target], role="target")}
 
@@ -33,6 +40,12 @@ def _schema(table: Schema, settings: OutcomeSettings) -> Schema:
 @node("Outcome and roles", "Prepare", schema=_schema)
 def outcome(table: Table, settings: OutcomeSettings) -> Table:
     """Names the target, recognises lots, time and product, and sets aside constant and identifier columns."""
+    return roles(table, settings)
+
+
+@node("Roles", "Prepare", schema=_schema)
+def roles(table: Table, settings: RoleSettings) -> Table:
+    """Does what 'Outcome and roles' does, for steps that need no target."""
     ignored = {
         name: replace(table.columns[name], role="ignored", set_aside="ignored")
         for name in (find_column(name, table.columns) for name in settings.ignore)
@@ -44,4 +57,7 @@ def outcome(table: Table, settings: OutcomeSettings) -> Table:
         "product": settings.product,
         "defect": settings.defect,
     }
-    return assign_roles(settle_target(table.changed(None, ignored), settings.target, settings.bad), named)
+    table = table.changed(None, ignored)
+    return assign_roles(
+        table if settings.target is None else settle_target(table, settings.target, settings.bad), named
+    )

@@ -24,6 +24,13 @@ def to_dataset(table: Table, outcome: Outcome | None = None) -> Dataset:
     return Dataset(parameters, units_of(table, outcome), blocks_of(table.data, parameters))
 
 
+def maybe_graded(table: Table) -> Dataset:
+    """For analyses that need no target. Without one, every unit counts as good, and the outcome has no name."""
+    if table.with_role("target") is not None:
+        return table.dataset
+    return to_dataset(table, Outcome("", "pass_fail", np.zeros(table.frame.height)))
+
+
 def parameters_of(table: Table) -> list[Parameter]:
     held = table.data.held if isinstance(table.data, Spread) else table.data.to_dict()
     return [

@@ -139,6 +139,6 @@ def rule_chart(data: Response | RuleSpace | Timeline, rule: Rule) -> Chart:
         return response_chart(data, rule.conditions[0])
     if not isinstance(data, Timeline):
         return space_chart(data)
-    shapes = [band(placed(rule.period.start, data), placed(rule.period.end, data))] if rule.period else []
+    shapes = [band(*(placed(end, data.clock) for end in (rule.period.start, rule.period.end)))] if rule.period else []
     marked = str(Rule(rule.conditions))
     return timeline_chart(f"Lot by lot, where {marked} and elsewhere", data, ("Other units", marked), shapes=shapes)

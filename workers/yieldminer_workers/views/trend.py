@@ -46,7 +46,7 @@ def show_trend(trend: Trend) -> list[Part]:
     style: Format = "percent" if timeline.is_rate else "number"
     parts: list[Part] = [Text(trend_in_words(trend))]
     if timeline.clock != "none":
-        ends = [(placed(end, timeline), s.level.value) for s in trend.stages for end in (s.start, s.end)]
+        ends = [(placed(end, timeline.clock), s.level.value) for s in trend.stages for end in (s.start, s.end)]
         x, y = map(list, zip(*ends, strict=True))
         line = {"name": "Level", "type": "scatter", "mode": "lines", "x": x, "y": y, "line": {"color": MAIN}}
         what = "Scrap rate" if timeline.is_rate else timeline.target
