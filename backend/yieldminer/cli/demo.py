@@ -25,9 +25,7 @@ def demo(port: Annotated[int, typer.Option(min=0, max=65_535, help="By default a
     for name in [name for name in os.environ if name.upper().startswith("YIELDMINER_")]:
         del os.environ[name]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    print(
-        "Simulating a line and investigating it. The first time is slower, since it compiles.", flush=True
-    )
+    print("Simulating a line and investigating it. The first time is slower, since it compiles.", flush=True)
     with TemporaryDirectory(prefix="yieldminer-demo-") as home, opened_state(home=home, port=port) as config:
         run_server(config, lambda *started: threading.Thread(target=_invite, args=started, daemon=True).start())
 

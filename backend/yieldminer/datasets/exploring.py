@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from yieldminer.datasets.levels import split_of
 from yieldminer.datasets.models import Dataset
 from yieldminer.datasets.roles import Roles, with_roles, without_ignored
 from yieldminer.datasets.schemas import (
@@ -21,7 +22,7 @@ from yieldminer.server.schemas import Window
 from yieldminer.server.services import Services
 from yieldminer.server.views import View
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.nodes.comparison import compare
+from yieldminer_workers.nodes.comparison import compare, compare_split
 from yieldminer_workers.nodes.cube import cube
 from yieldminer_workers.tables.profile import profile_table
 from yieldminer_workers.tables.table import ColumnType, Role, Table
@@ -89,5 +90,12 @@ def comparison_of(
     roles = Roles(**dataset.roles)
     settings = query.model_copy(update={"lot": query.lot or roles.lot, "time": query.time or roles.time})
     table = without_ignored(table_of(services, dataset), roles)
-    result = compare(table, table_of(services, other) if other else None, settings)
+    if query.groups:
+        result = compare_split(table, split_of(table, query.groups), settings)
+    else:
+        result = compare(table, table_of(services, other) if other else None, settings)
+    if other:
+        sides = zip(result.sides, (dataset, other), ("the first table", "the second table"), strict=True)
+        a, b = (replace(side, name=side.name.replace(said, given.title, 1)) for side, given, said in sides)
+        result = replace(result, sides=(a, b))
     return ComparisonReply(comparison=result, parts=View.of(show(result)).parts)

@@ -35,6 +35,10 @@ class Dataset(Record):
 
     owner: Mapped[User] = relationship(lazy="joined", innerjoin=True)
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} (version {self.version})" if self.version > 1 else self.name
+
     def defaults(self, target: object) -> dict[str, Any]:
         """The roles, for a run that names this target or None. Bad grades hold only for the saved target."""
         same = target in (None, self.roles.get("target"))

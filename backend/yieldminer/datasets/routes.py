@@ -10,7 +10,11 @@ from starlette.datastructures import UploadFile
 
 from yieldminer.accounts.access import Analyst, Viewer
 from yieldminer.datasets import exploring, service
+from yieldminer.datasets.column_charts import show_column
+from yieldminer.datasets.levels import values_of
 from yieldminer.datasets.models import DEFAULT_LINE, Dataset
+from yieldminer.datasets.planning import plan_of
+from yieldminer.datasets.roles import Roles, Text
 from yieldminer.datasets.schemas import (
     ColumnWindow,
     ComparisonQuery,
@@ -20,17 +24,24 @@ from yieldminer.datasets.schemas import (
     DatasetChange,
     DatasetReply,
     DatasetSummary,
+    Plan,
+    PlanQuery,
     Preview,
     Profile,
+    Values,
 )
+from yieldminer.datasets.tables import table_of
 from yieldminer.datasets.uploads import keep_upload
 from yieldminer.server.errors import found
 from yieldminer.server.schemas import Id, Name, Page, Paging
 from yieldminer.server.services import Reading, Shared
+from yieldminer.server.views import View
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.table import ColumnType, Role
 
 router = APIRouter(prefix="/datasets")
+
+Search = Annotated[str, Query(max_length=200)]
 
 _TEXT = {"type": "string", "maxLength": 200}
 _FORM = {
@@ -68,6 +79,12 @@ def list_datasets(
     return paging.of(session, query, DatasetSummary.model_validate)
 
 
+@router.get("/lines")
+def list_dataset_lines(_: Viewer, session: Reading) -> list[str]:
+    """The first 1,000 production lines that have a dataset."""
+    return list(session.scalars(select(Dataset.line).distinct().order_by(Dataset.line).limit(1_000)))
+
+
 @router.get("/{id}")
 def get_dataset(id: Id, _: Viewer, session: Reading) -> DatasetReply:
     return DatasetReply.model_validate(found(session, Dataset, id))
@@ -83,7 +100,7 @@ def list_dataset_versions(id: Id, _: Viewer, session: Reading, paging: Paging) -
 
 @router.patch("/{id}")
 def change_dataset(id: Id, asked: DatasetChange, user: Analyst, services: Shared) -> DatasetReply:
-    """Sets roles and reading options, for later runs and later versions. They are tried on the file first."""
+    """Sets the line, roles and reading options, for later runs and later versions. They are tried on the file first."""
     return DatasetReply.model_validate(service.change(services, user, id, asked))
 
 
@@ -119,13 +136,36 @@ def profile_dataset(
     services: Shared,
     session: Reading,
     paging: Paging,
-    search: Annotated[str, Query(max_length=200)] = "",
+    search: Search = "",
     kind: Annotated[ColumnType | None, Query(alias="type")] = None,
     role: Role | None = None,
 ) -> Profile:
     """A page of columns, each with its type, role, gaps and range."""
     with services.interactive:
         return exploring.profile_of(services, found(session, Dataset, id), paging, search, kind, role)
+
+
+@router.get("/{id}/column")
+def view_column(id: Id, name: Text, _: Viewer, services: Shared, session: Reading) -> View:
+    """One column's distribution and course, summarised."""
+    with services.interactive:
+        return View.of(show_column(exploring.prepared_table(services, found(session, Dataset, id), Roles()), name))
+
+
+@router.get("/{id}/values")
+def list_values(id: Id, column: Text, _: Viewer, services: Shared, session: Reading, search: Search = "") -> Values:
+    """The first 100 values of a column that hold `search`, with their counts."""
+    with services.interactive:
+        return values_of(table_of(services, found(session, Dataset, id)), column, search, 100)
+
+
+@router.post("/{id}/plan")
+def plan_investigation(id: Id, query: PlanQuery, _: Viewer, services: Shared, session: Reading) -> Plan:
+    """What root-cause would take as the outcome and roles, or why it would fail. Changes nothing."""
+    given = query.model_dump(include={"grades", "catalogue"}, exclude_none=True)
+    others = {name: found(session, Dataset, other) for name, other in given.items()}
+    with services.interactive:
+        return plan_of(services, found(session, Dataset, id), others, query)
 
 
 @router.post("/{id}/cube")

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import Query
-from pydantic import AliasPath, ConfigDict, Field
+from pydantic import AliasPath, ConfigDict, Field, model_validator
 
-from yieldminer.datasets.roles import Roles
-from yieldminer.server.schemas import MAX_ID, Body, Id, Page, Reply
+from yieldminer.datasets.roles import Roles, Text
+from yieldminer.server.schemas import MAX_ID, Body, Id, Name, Page, Reply
 from yieldminer.server.views import View
 from yieldminer_algorithms.comparison import Comparison
 from yieldminer_workers.nodes.comparison import CompareSettings
@@ -17,6 +17,7 @@ from yieldminer_workers.nodes.cube import CubeSettings
 from yieldminer_workers.tables.cube.result import Cube
 from yieldminer_workers.tables.profile import ColumnProfile
 from yieldminer_workers.tables.reading import ReadOptions
+from yieldminer_workers.tables.shaping.retests import Keep
 from yieldminer_workers.tables.table import ColumnType, Schema
 from yieldminer_workers.views.parts import Cell
 
@@ -43,6 +44,8 @@ class DatasetChange(Body):
 
     reading: ReadOptions | None = None
     roles: Roles | None = None
+    line: Name | None = None
+    """On another line it becomes the newest version of its name. Earlier runs and their findings stay where they are."""
 
 
 class ColumnHead(Reply):
@@ -97,6 +100,55 @@ class Profile(Page[ColumnProfile]):
     notes: list[str]
 
 
+class Member(Reply):
+    name: str
+    units: int
+
+
+class Values(Reply):
+    total: int
+    """Of those that match the search."""
+    items: list[Member]
+
+
+class PlanQuery(Body):
+    """The inputs of the template root-cause. The saved roles play no part."""
+
+    roles: Roles = Roles()
+    grades: Id | None = None
+    catalogue: Id | None = None
+    retests: Keep | None = None
+
+
+class Plan(Reply):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+    too_large: bool = False
+    """The files can be run, but not opened here, so nothing is guessed or checked."""
+    problem: str | None = None
+    """Why a run would fail."""
+    likely: list[str] = []
+    """Columns that look like outcomes, the likeliest first."""
+    target: str | None
+    """The one that was asked for, or else the likeliest."""
+    is_measurement: bool = False
+    """Then `bad` may be high, low or either."""
+    grades: list[Member] = []
+    """The target's values, if they are few."""
+    bad: list[str]
+    units: int = 0
+    bad_units: int | None = None
+    lots: int | None = None
+    parameters: int = 0
+    roles: dict[str, str] = {}
+    """The column of each role that only one can have."""
+    set_aside: dict[str, str] = {}
+    """The reason, by column. Leaks are found only by the run."""
+    unreadable: list[str] = []
+    """What the first ten columns that could not be read safely need."""
+    notes: list[str] = []
+
+
 class CubeQuery(CubeSettings):
     model_config = ConfigDict(defer_build=False)
 
@@ -108,11 +160,36 @@ class CubeReply(View):
     cube: Cube
 
 
+class Groups(Body):
+    """Two groups by one column: some of its values, or its two sides of a date or number."""
+
+    column: Text
+    a: list[Text] = Field([], max_length=1_000)
+    b: list[Text] = Field([], max_length=1_000)
+    """By default every other value."""
+    at: Text | None = None
+    """A is below it, and B from it on."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if bool(self.a) == bool(self.at) or (self.b and self.at):
+            raise ValueError("give either the values 'a' or the dividing point 'at'")
+        return self
+
+
 class ComparisonQuery(CompareSettings):
     model_config = ConfigDict(defer_build=False)
 
     other: Id | None = None
     """A second dataset, as side B."""
+    groups: Groups | None = None
+    """In place of conditions or a second dataset."""
+
+    @model_validator(mode="after")
+    def _groups_stand_alone(self) -> Self:
+        if self.groups and (self.a or self.b or self.other):
+            raise ValueError("'groups' goes without 'a', 'b' and 'other'")
+        return self
 
 
 class ComparisonReply(View):

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 
 from fastapi import HTTPException
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from yieldminer.accounts.access import check_owner
 from yieldminer.accounts.models import User
@@ -29,11 +29,16 @@ def change(services: Services, user: User, number: int, asked: DatasetChange) ->
     if asked.roles is not None:
         trial.roles = asked.roles.model_dump(exclude_defaults=True)
     with services.interactive, suppress(TooLarge):
-        prepared_table(services, trial, Roles(**trial.roles))
+        # Roles taken over from the last version may not fit this one, which must not bar reading it.
+        if asked.reading or asked.roles:
+            prepared_table(services, trial, asked.roles or Roles())
     with services.database.writing() as session:
         dataset = found(session, Dataset, number, lock=True)
-        for part in asked.model_dump(exclude_none=True):
+        for part in asked.model_dump(exclude_none=True, exclude={"line"}):
             setattr(dataset, part, getattr(trial, part))
+        if asked.line and asked.line != dataset.line:
+            last = session.scalar(select(func.max(Dataset.version)).filter_by(line=asked.line, name=dataset.name))
+            dataset.line, dataset.version = asked.line, (last or 0) + 1
     return dataset
 
 

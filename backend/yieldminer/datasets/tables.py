@@ -21,7 +21,7 @@ Reader = Callable[[str, ReadOptions], Table]
 MAX_CELLS = 60 * 10**6
 """Of one table, and of all that are kept together."""
 MAX_BYTES = 10**9
-_KEPT_TABLES, _KEPT_RESULTS = 4, 4
+_KEPT_TABLES, _KEPT_RESULTS = 8, 4
 
 
 class TooLarge(InputError):

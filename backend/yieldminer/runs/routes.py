@@ -10,6 +10,7 @@ from yieldminer.accounts.access import Analyst, Viewer, check_owner
 from yieldminer.accounts.models import User
 from yieldminer.knowledge.retention import release_run
 from yieldminer.runs import service
+from yieldminer.runs.affected import Affected, Listing, affected_frame, affected_view
 from yieldminer.runs.graphs import Results, graph_of
 from yieldminer.runs.models import ACTIVE, LogLine, Run, RunState
 from yieldminer.runs.schemas import LogReply, RunReply, RunSummary, Submission
@@ -143,6 +144,27 @@ def get_report(id: Id, _: Viewer, services: Shared, session: Reading) -> HTMLRes
     run = _succeeded(found(session, Run, id))
     with services.interactive:
         return report_page(f"{run.name}: {run.data}", show_run(graph_of(run), Results(run, services.store)))
+
+
+@router.get("/{id}/affected")
+def list_affected(id: Id, asked: Listing, _: Viewer, services: Shared, session: Reading) -> Affected:
+    """The lots or units that meet the rule of a cause or suspect."""
+    with services.interactive:
+        return affected_view(found(session, Run, id), services.store, asked)
+
+
+@router.get("/{id}/affected/download", response_class=FileResponse)
+def download_affected(
+    id: Id,
+    asked: Listing,
+    _: Viewer,
+    services: Shared,
+    session: Reading,
+    kind: Annotated[FileFormat, Query(alias="format")] = "csv",
+) -> FileResponse:
+    with services.interactive:
+        frame = affected_frame(found(session, Run, id), services.store, asked)
+        return download(frame, f"run-{id}-rule-{asked.rule}-{asked.by}s", kind)
 
 
 def _succeeded(run: Run) -> Run:

@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 from yieldminer.server.schemas import Reply
 from yieldminer_workers.views.parts import Cell, Format, Grid, Part
 
-_MOST_ROWS = 1_000
+MOST_ROWS = 1_000
 
 
 class HeadingPart(Reply):
@@ -71,5 +71,5 @@ def _plain(part: Part) -> dict[str, Any]:
     more: dict[str, Any] = {"type": type(part).__name__.lower()}
     if isinstance(part, Grid):
         more |= {"total": len(part.rows), "columns": [{"title": t, "format": f} for t, f in part.columns.items()]}
-        part = replace(part, rows=part.rows[:_MOST_ROWS])
+        part = replace(part, rows=part.rows[:MOST_ROWS])
     return {**to_jsonable_python(part, inf_nan_mode="null"), **more}

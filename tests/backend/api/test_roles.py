@@ -18,7 +18,9 @@ NEEDS = {
         GET /api/tokens  POST /api/tokens  DELETE /api/tokens/{id}  GET /api/connections
         GET /api/datasets  GET /api/datasets/{id}  GET /api/datasets/{id}/versions  GET /api/datasets/{id}/download
         GET /api/datasets/{id}/preview  GET /api/datasets/{id}/profile
-        POST /api/datasets/{id}/cube  POST /api/datasets/{id}/comparison
+        POST /api/datasets/{id}/cube  POST /api/datasets/{id}/comparison  POST /api/datasets/{id}/plan
+        GET /api/datasets/lines  GET /api/datasets/{id}/column  GET /api/datasets/{id}/values
+        GET /api/runs/{id}/affected  GET /api/runs/{id}/affected/download
         GET /api/nodes  GET /api/templates  GET /api/templates/{name}
         POST /api/workflows/validate  GET /api/workflows  GET /api/workflows/{id}  GET /api/workflows/{id}/export
         GET /api/workflows/{id}/versions  GET /api/workflows/{id}/versions/{number}

@@ -12,7 +12,7 @@ from yieldminer_algorithms.arrays import Floats
 from yieldminer_algorithms.comparison import Comparison, Formula, Indicator
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.expressions import compile_expression
-from yieldminer_workers.tables.sides import sides_of
+from yieldminer_workers.tables.sides import Split, sides_of, split_by
 from yieldminer_workers.tables.table import Column, Table
 from yieldminer_workers.views.comparison import show_comparison
 from yieldminer_workers.workflow.node import Settings, node
@@ -38,10 +38,14 @@ class CompareSettings(Settings):
 @node("Compare", "Explore", view=show_comparison)
 def compare(table: Table, other: Table | None, settings: CompareSettings) -> Comparison:
     """Ranks the parameters that differ between two tables, periods or groups, with p-values that allow for lots."""
+    return compare_split(*split_by(table, other, settings.a, settings.b), settings)
+
+
+def compare_split(table: Table, split: Split, settings: CompareSettings) -> Comparison:
     if settings.formula and settings.by != "any":
         raise InputError("Rank either by an indicator or by a formula, not by both.")
     by = _ranking(settings.formula) if settings.formula else settings.by
-    sides = sides_of(table, other, settings.a, settings.b, {"lot": settings.lot, "time": settings.time})
+    sides = sides_of(table, split, {"lot": settings.lot, "time": settings.time})
     result = comparison.compare(sides.dataset, sides.in_b, by, top=settings.top, names=sides.names)
     return replace(result, notes=sides.notes)
 

@@ -1,6 +1,6 @@
 """From one table and two conditions, or from two tables, to the two sides of a comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,39 +25,54 @@ class Sides:
     notes: list[str]
 
 
-def sides_of(
-    table: Table, other: Table | None, a: str | None, b: str | None, named: Mapping[Role, str | None]
-) -> Sides:
-    """With `other`, condition `a` narrows `table` and `b` narrows `other`. `named` is as for `assign_roles`."""
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Which units of a table are on which side."""
+
+    in_a: Flags
+    in_b: Flags
+    names: tuple[str, str]
+    defining: Sequence[str]
+    """The columns that decide the side, and so are not compared."""
+    one_sided: Sequence[str] = ()
+    """The columns that only one of two tables has."""
+
+
+def split_by(table: Table, other: Table | None, a: str | None, b: str | None) -> tuple[Table, Split]:
+    """With `other`, condition `a` narrows `table` and `b` narrows `other`, and the two are stacked."""
     if other is None:
         if not a and not b:
             raise InputError('Say what to compare: a second table, or a condition for side A, such as tool == "T1".')
         names, left_out = (a or "the rest", b or "the rest"), list[str]()
         in_a, in_b = meets(table, a), meets(table, b)
         in_a, in_b = in_a if a else meets(table, b, wanted=False), in_b if b else meets(table, a, wanted=False)
-        if both := int((in_a & in_b).sum()):
-            raise InputError(
-                f"The two sides share {counted(both, 'unit')}. Change a condition so that they share none."
-            )
     else:
         names = (f"the first table{f' where {a}' if a else ''}", f"the second table{f' where {b}' if b else ''}")
         in_a = np.pad(meets(table, a), (0, other.data.height))
         in_b = np.pad(meets(other, b), (table.data.height, 0))
         left_out = sorted(table.columns.keys() ^ other.columns.keys())
         table = stack([table, other])
-    for name, inside in zip(names, (in_a, in_b), strict=True):
+    defining = [name for text in (a, b) if text for name in compile_formula(text, table.columns).columns]
+    return table, Split(in_a, in_b, names, defining, left_out)
+
+
+def sides_of(table: Table, split: Split, named: Mapping[Role, str | None]) -> Sides:
+    """`named` is as for `assign_roles`."""
+    in_a, in_b, left_out = split.in_a, split.in_b, split.one_sided
+    if both := int((in_a & in_b).sum()):
+        raise InputError(f"The two sides share {counted(both, 'unit')}. Change a condition so that they share none.")
+    for name, inside in zip(split.names, (in_a, in_b), strict=True):
         if not inside.any():
             raise InputError(f"No unit is on the side '{name}'. Check the condition's spelling and values.")
 
     # A table with a target has been through the `outcome` step, whose choice of roles stands.
     if not table.with_role("target") or any(named.values()):
         table = assign_roles(table, named)
-    defining = [name for text in (a, b) if text for name in compile_formula(text, table.columns).columns]
     notes = [f"Not compared, being in one table only: {listing(left_out)}."] if left_out else []
     if neither := int((~in_a & ~in_b).sum()):
         notes.append(f"Left out, being on neither side: {counted(neither, 'unit')}.")
         table, in_b = table.changed(table.data.filter(in_a | in_b)), in_b[in_a | in_b]
-    return Sides(_dataset(table, {*defining, *left_out}), in_b, names, [*table.notes, *notes])
+    return Sides(_dataset(table, {*split.defining, *left_out}), in_b, split.names, [*table.notes, *notes])
 
 
 def meets(table: Table, condition: str | None, *, wanted: bool = True) -> Flags:

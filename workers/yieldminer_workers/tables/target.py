@@ -16,7 +16,7 @@ from yieldminer_workers.tables.to_dataset import DIRECTIONS
 MIN_BAD = 5
 MIN_UNITS = 15
 
-_BAD_GRADES = {"scrap", "fail", "failed", "nok", "ng", "bad", "reject", "rejected", "defective", "nio", "n.i.o."}
+BAD_GRADES = {"scrap", "fail", "failed", "nok", "ng", "bad", "reject", "rejected", "defective", "nio", "n.i.o."}
 _UNGRADED = {"pending", "ungraded", "not graded", "untested", "not tested", "tbd", "unknown", "in progress", "wip"}
 _HIGH_IS_BAD = re.compile(r"scrap|defect|reject|fail|loss|error|waste|rework|impurit|deviation|leakage")
 _LOW_IS_BAD = re.compile(r"yield|efficiency|purity|strength|quality")
@@ -71,9 +71,9 @@ def _bad_grades(series: pl.Series, bad: Sequence[str], notes: list[str]) -> tupl
         chosen = [grade for wanted in bad for grade in _matching(wanted, series, grades.names)]
     elif len(counts) == 2:
         # An even split goes to the grade that sounds bad, or else sorts last, as 1 and true do.
-        chosen = [min(reversed(counts), key=lambda grade: (counts[grade], grade.casefold() not in _BAD_GRADES))]
+        chosen = [min(reversed(counts), key=lambda grade: (counts[grade], grade.casefold() not in BAD_GRADES))]
         notes.append(f"'{chosen[0]}' is taken as bad, being the rarer value of '{series.name}'; --bad says otherwise.")
-    elif chosen := [grade for grade in counts if grade.casefold() in _BAD_GRADES]:
+    elif chosen := [grade for grade in counts if grade.casefold() in BAD_GRADES]:
         notes.append(f"'{listing(chosen)}' is taken as bad and the other grades as good; --bad says otherwise.")
     else:
         raise InputError(
