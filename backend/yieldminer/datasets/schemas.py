@@ -45,7 +45,7 @@ class DatasetChange(Body):
     reading: ReadOptions | None = None
     roles: Roles | None = None
     line: Name | None = None
-    """On another line it becomes the newest version of its name. Earlier runs and their findings stay where they are."""
+    """On another line it becomes the newest version of its name. Earlier runs and findings do not move."""
 
 
 class ColumnHead(Reply):

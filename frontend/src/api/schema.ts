@@ -275,6 +275,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/datasets/lines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Dataset Lines
+         * @description The first 1,000 production lines that have a dataset.
+         */
+        get: operations["list_dataset_lines_api_datasets_lines_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/datasets/{id}": {
         parameters: {
             query?: never;
@@ -295,7 +315,7 @@ export interface paths {
         head?: never;
         /**
          * Change Dataset
-         * @description Sets roles and reading options, for later runs and later versions. They are tried on the file first.
+         * @description Sets the line, roles and reading options, for later runs and later versions. They are tried on the file first.
          */
         patch: operations["change_dataset_api_datasets__id__patch"];
         trace?: never;
@@ -374,6 +394,66 @@ export interface paths {
         get: operations["profile_dataset_api_datasets__id__profile_get"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/column": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * View Column
+         * @description One column's distribution and course, summarised.
+         */
+        get: operations["view_column_api_datasets__id__column_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/values": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Values
+         * @description The first 100 values of a column that hold `search`, with their counts.
+         */
+        get: operations["list_values_api_datasets__id__values_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/datasets/{id}/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Plan Investigation
+         * @description What root-cause would take as the outcome and roles, or why it would fail. Changes nothing.
+         */
+        post: operations["plan_investigation_api_datasets__id__plan_post"];
         delete?: never;
         options?: never;
         head?: never;
@@ -828,6 +908,43 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/runs/{id}/affected": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Affected
+         * @description The lots or units that meet the rule of a cause or suspect.
+         */
+        get: operations["list_affected_api_runs__id__affected_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/runs/{id}/affected/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download Affected */
+        get: operations["download_affected_api_runs__id__affected_download_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/schedules": {
         parameters: {
             query?: never;
@@ -1184,6 +1301,35 @@ export interface components {
             /** Checks */
             checks: components["schemas"]["CheckReply"][];
         };
+        /** Affected */
+        Affected: {
+            /** Parts */
+            parts: (components["schemas"]["HeadingPart"] | components["schemas"]["TextPart"] | components["schemas"]["StatsPart"] | components["schemas"]["GridPart"] | components["schemas"]["ChartPart"])[];
+            /** Rules */
+            rules: components["schemas"]["AffectingRule"][];
+            /**
+             * Total
+             * @description The rows of the download. The view has the first 1,000.
+             */
+            total: number;
+            /**
+             * Stand In
+             * @description With no lot column, units are listed by day, or else in runs of consecutive units.
+             */
+            stand_in: ("day" | "run") | null;
+        };
+        /** AffectingRule */
+        AffectingRule: {
+            /** Rule */
+            rule: string;
+            /**
+             * Established
+             * @description False for a suspect.
+             */
+            established: boolean;
+            /** Units */
+            units: number;
+        };
         /** Blocked */
         Blocked: {
             /** Waiting For */
@@ -1449,6 +1595,8 @@ export interface components {
              * @description A second dataset, as side B.
              */
             other?: number | null;
+            /** @description In place of conditions or a second dataset. */
+            groups?: components["schemas"]["Groups"] | null;
         };
         /** ComparisonReply */
         ComparisonReply: {
@@ -1657,6 +1805,11 @@ export interface components {
         DatasetChange: {
             reading?: components["schemas"]["ReadOptions"] | null;
             roles?: components["schemas"]["Roles"] | null;
+            /**
+             * Line
+             * @description On another line it becomes the newest version of its name. Earlier runs and findings do not move.
+             */
+            line?: string | null;
         };
         /** DatasetReply */
         DatasetReply: {
@@ -2064,6 +2217,30 @@ export interface components {
             /** Measures */
             measures: (number | null)[];
         };
+        /**
+         * Groups
+         * @description Two groups by one column: some of its values, or its two sides of a date or number.
+         */
+        Groups: {
+            /** Column */
+            column: string;
+            /**
+             * A
+             * @default []
+             */
+            a?: string[];
+            /**
+             * B
+             * @description By default every other value.
+             * @default []
+             */
+            b?: string[];
+            /**
+             * At
+             * @description A is below it, and B from it on.
+             */
+            at?: string | null;
+        };
         /** HeadingPart */
         HeadingPart: {
             /**
@@ -2277,6 +2454,13 @@ export interface components {
              * @description Its view.
              */
             parts: (components["schemas"]["HeadingPart"] | components["schemas"]["TextPart"] | components["schemas"]["StatsPart"] | components["schemas"]["GridPart"] | components["schemas"]["ChartPart"])[];
+        };
+        /** Member */
+        Member: {
+            /** Name */
+            name: string;
+            /** Units */
+            units: number;
         };
         /** NewAction */
         NewAction: {
@@ -2704,6 +2888,106 @@ export interface components {
              * @enum {string}
              */
             clock: "date" | "number" | "row" | "none";
+        };
+        /** Plan */
+        Plan: {
+            /**
+             * Too Large
+             * @description The files can be run, but not opened here, so nothing is guessed or checked.
+             * @default false
+             */
+            too_large: boolean;
+            /**
+             * Problem
+             * @description Why a run would fail.
+             */
+            problem: string | null;
+            /**
+             * Likely
+             * @description Columns that look like outcomes, the likeliest first.
+             * @default []
+             */
+            likely: string[];
+            /**
+             * Target
+             * @description The one that was asked for, or else the likeliest.
+             */
+            target: string | null;
+            /**
+             * Is Measurement
+             * @description Then `bad` may be high, low or either.
+             * @default false
+             */
+            is_measurement: boolean;
+            /**
+             * Grades
+             * @description The target's values, if they are few.
+             * @default []
+             */
+            grades: components["schemas"]["Member"][];
+            /** Bad */
+            bad: string[];
+            /**
+             * Units
+             * @default 0
+             */
+            units: number;
+            /** Bad Units */
+            bad_units: number | null;
+            /** Lots */
+            lots: number | null;
+            /**
+             * Parameters
+             * @default 0
+             */
+            parameters: number;
+            /**
+             * Roles
+             * @description The column of each role that only one can have.
+             * @default {}
+             */
+            roles: {
+                [key: string]: string;
+            };
+            /**
+             * Set Aside
+             * @description The reason, by column. Leaks are found only by the run.
+             * @default {}
+             */
+            set_aside: {
+                [key: string]: string;
+            };
+            /**
+             * Unreadable
+             * @description What the first ten columns that could not be read safely need.
+             * @default []
+             */
+            unreadable: string[];
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+        };
+        /**
+         * PlanQuery
+         * @description The inputs of the template root-cause. The saved roles play no part.
+         */
+        PlanQuery: {
+            /**
+             * @default {
+             *       "bad": [],
+             *       "ignore": [],
+             *       "keep": []
+             *     }
+             */
+            roles?: components["schemas"]["Roles"];
+            /** Grades */
+            grades?: number | null;
+            /** Catalogue */
+            catalogue?: number | null;
+            /** Retests */
+            retests?: ("first" | "final") | null;
         };
         /** PortReply */
         PortReply: {
@@ -3447,6 +3731,16 @@ export interface components {
             outputs: {
                 [key: string]: components["schemas"]["Columns"];
             };
+        };
+        /** Values */
+        Values: {
+            /**
+             * Total
+             * @description Of those that match the search.
+             */
+            total: number;
+            /** Items */
+            items: components["schemas"]["Member"][];
         };
         /** VersionReply */
         VersionReply: {
@@ -4325,6 +4619,35 @@ export interface operations {
             };
         };
     };
+    list_dataset_lines_api_datasets_lines_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     get_dataset_api_datasets__id__get: {
         parameters: {
             query?: never;
@@ -4547,6 +4870,108 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Profile"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    view_column_api_datasets__id__column_get: {
+        parameters: {
+            query: {
+                name: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["View"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_values_api_datasets__id__values_get: {
+        parameters: {
+            query: {
+                column: string;
+                search?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Values"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    plan_investigation_api_datasets__id__plan_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlanQuery"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
                 };
             };
             /** @description Client Error */
@@ -5507,6 +5932,75 @@ export interface operations {
                 };
                 content: {
                     "text/html": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_affected_api_runs__id__affected_get: {
+        parameters: {
+            query?: {
+                /** @description Counts the causes from 1, and then the suspects. */
+                rule?: number;
+                by?: "lot" | "unit";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Affected"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    download_affected_api_runs__id__affected_download_get: {
+        parameters: {
+            query?: {
+                format?: "csv" | "xlsx" | "parquet";
+                /** @description Counts the causes from 1, and then the suspects. */
+                rule?: number;
+                by?: "lot" | "unit";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
                 };
             };
         };
