@@ -8,6 +8,7 @@ from functools import reduce
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.data import each_column, renamed, rows_of
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.reading.columns import Typer
 from yieldminer_workers.tables.reading.draft import Memory
@@ -17,8 +18,8 @@ from yieldminer_workers.tables.reading.piece import Piece, is_unnamed
 from yieldminer_workers.tables.table import Table, find_column
 
 
-def assemble(pieces: Sequence[Piece], options: ReadOptions, memory: Memory, *, whole: bool) -> Table:
-    """`whole` says that the pieces are all there is, rather than one batch."""
+def assemble(pieces: Sequence[Piece], options: ReadOptions, memory: Memory, *, whole: bool, width: int = 0) -> Table:
+    """`whole` says that the pieces are all there is, rather than one batch or some of `width` columns."""
     frame = _stacked([piece.frame for piece in pieces])
     shown = frozenset().union(*(piece.marks.shown for piece in pieces))
     marks = Marks(shown, any(piece.marks.semicolons for piece in pieces), options.decimal)
@@ -27,13 +28,18 @@ def assemble(pieces: Sequence[Piece], options: ReadOptions, memory: Memory, *, w
     wanted = {
         name: kind for name, kind in options.types.items() if whole or name.casefold() in map(str.casefold, present)
     }
-    table = Typer(options, marks, memory).table(frame, units, {find_column(n, present): t for n, t in wanted.items()})
+    forced = {find_column(name, present): kind for name, kind in wanted.items()}
+    table = Typer(options, marks, memory).table(frame, units, forced, width or frame.width)
     for name, unit in {(name, unit) for piece in pieces for name, unit in piece.units.items() if unit != units[name]}:
         problem = f"'{name}' is in {unit} in one file and in {units[name]} in another. Convert it to one unit."
         table.columns[name] = replace(table.columns[name], problem=problem)
     notes = dict.fromkeys(note for piece in pieces for note in piece.notes)
     table = replace(table, notes=tuple(dict.fromkeys([*notes, *table.notes])))
-    return _without_total(_without_blank_columns(table)) if whole else table
+    return trimmed(table) if whole else table
+
+
+def trimmed(table: Table) -> Table:
+    return _without_total(_without_blank_columns(table))
 
 
 def _stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
@@ -60,22 +66,29 @@ def _stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def _without_blank_columns(table: Table) -> Table:
     """A column with neither name nor values is spacing. One with a name is a sensor that gave nothing."""
-    frame = table.frame
-    gaps = zip(frame.columns, frame.null_count().row(0), strict=True)
-    blank = [name for name, count in gaps if count == frame.height and is_unnamed(name)]
+    counts = each_column(table.data, pl.Series.count, filter(is_unnamed, table.columns))
+    blank = [name for name, count in counts.items() if not count]
     note = f"Left out, having neither a name nor values: {listing(blank)}."
-    return table.changed(table.frame.drop(blank), None, note) if blank else table
+    if not blank:
+        return table
+    return table.changed(renamed(table.data, {name: name for name in table.columns if counts.get(name, 1)}), None, note)
 
 
 def _without_total(table: Table) -> Table:
     """A last row without a label, whose numbers are the sums of their columns."""
-    frame = table.frame
-    if frame.height < 4 or frame[-1, 0] is not None:
+    data = table.data
+    if data.height < 4 or not data.width or data[data.columns[0]][-1] is not None:
         return table
-    last = [series for series in frame if series[-1] is not None]
-    if last and all(s.dtype.is_numeric() and s[-1] and abs(s.sum() / s[-1] - 2) < 1e-3 for s in last):
-        return table.changed(frame[:-1], None, "The last row holds the sums of its columns, and is left out.")
-    return table
+    if set(each_column(data, _ends_in_sum, data.columns).values()) != {None, True}:
+        return table
+    note = "The last row holds the sums of its columns, and is left out."
+    return table.changed(rows_of(data, pl.int_range(data.height - 1, eager=True)), None, note)
+
+
+def _ends_in_sum(series: pl.Series) -> bool | None:
+    if (last := series[-1]) is None:
+        return None
+    return bool(series.dtype.is_numeric() and last and abs(series.sum() / last - 2) < 1e-3)
 
 
 class Headers:
@@ -96,12 +109,12 @@ class Headers:
             self._learn(names if piece.frame.height else [])
             return piece
         own = set(names)
-        renamed = {name: self._names.get(name.casefold(), name) for name in own - self._exact}
-        renamed = {name: known for name, known in renamed.items() if known not in own}
+        spelled = {name: self._names.get(name.casefold(), name) for name in own - self._exact}
+        spelled = {name: known for name, known in spelled.items() if known not in own}
         piece = replace(
             piece,
-            frame=piece.frame.rename(renamed),
-            units={renamed.get(name, name): unit for name, unit in piece.units.items()},
+            frame=piece.frame.rename(spelled),
+            units={spelled.get(name, name): unit for name, unit in piece.units.items()},
         )
         names = piece.frame.columns
         if self._usual and len(self._exact.intersection(names)) < min(len(names), len(self._usual)) / 2:

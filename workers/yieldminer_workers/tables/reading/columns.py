@@ -49,8 +49,11 @@ class Typer:
         self.log_values: list[str] = []
         self.log_names: list[str] = []
 
-    def table(self, frame: pl.DataFrame, units: Mapping[str, str], forced: Mapping[str, ColumnType]) -> Table:
-        if 3 <= frame.width <= 40:
+    def table(
+        self, frame: pl.DataFrame, units: Mapping[str, str], forced: Mapping[str, ColumnType], width: int
+    ) -> Table:
+        """`width` counts also the columns that are typed elsewhere."""
+        if 3 <= width <= 40:
             self.log_values = log_names.named(log_names.VALUE, frame.columns)
             self.log_names = log_names.named(log_names.PARAMETER, frame.columns)
             self.log_names += log_names.named(log_names.MEASURE, frame.columns) if self.log_names else []

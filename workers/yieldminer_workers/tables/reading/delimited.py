@@ -47,13 +47,16 @@ def read_delimited(blocks: Iterator[bytes], options: ReadOptions, source: Source
     rest = first[file.data_offset :]
     for count, (block, following) in enumerate(pairwise(chain([rest], blocks, [None]))):
         assert block is not None
-        notes = file.notes.copy()
-        if following is None:
-            block = file.without_footer(block, notes)
-        frame = without_remarks(
-            file.parse(block, notes), file.layout.body, notes, by_hand=not count and following is None
-        )
-        yield Piece(frame, notes, file.layout.units, file.marks)
+        yield file.piece(block, is_first=not count, is_last=following is None)
+
+
+def read_stretch(first: bytes, block: bytes, options: ReadOptions, *, is_first: bool, is_last: bool) -> Piece | None:
+    """Some whole lines of the file that begins with `first`. None if they cannot be read without the others."""
+    file = _File(first, options)
+    if (is_first and len(block) < file.data_offset) or block.count(b'"') % 2:
+        return None
+    piece = file.piece(block[file.data_offset if is_first else 0 :], is_first=is_first, is_last=is_last)
+    return None if file.named_lines and not is_first else piece
 
 
 class _File:
@@ -75,6 +78,8 @@ class _File:
         if not options.separator and self.separator not in ",\t":
             self.notes.insert(0, f"Cells are separated by {SEPARATORS[self.separator]}; --separator says otherwise.")
         self.line = lines[layout.start] if layout.start < len(lines) else len(raw) + 1
+        self.named_lines = False
+        """Whether a note gives line numbers, which are right only if every line before has been parsed."""
         self.data_offset = sum(map(len, raw[: self.line - 1]))
         data = [row for row in rows[layout.start :] if any(row)]
         while data and layout.body.is_footer(data[-1]):
@@ -109,6 +114,12 @@ class _File:
             self.notes.append(f"Read as missing: {listing(self.gaps)}.")
         if self.decimal == "," and self.fractions and not options.decimal:
             self.notes.append("The comma is the decimal mark; --decimal says otherwise.")
+
+    def piece(self, block: bytes, *, is_first: bool, is_last: bool) -> Piece:
+        notes = self.notes.copy()
+        frame = self.parse(self.without_footer(block, notes) if is_last else block, notes)
+        frame = without_remarks(frame, self.layout.body, notes, by_hand=is_first and is_last)
+        return Piece(frame, notes, self.layout.units, self.marks)
 
     def without_footer(self, block: bytes, notes: list[str]) -> bytes:
         end, footer = len(block), list[Row]()
@@ -220,6 +231,7 @@ class _File:
             row = [self.separator.join(row)] if remark else row[:width]
             rows.append([*row, *[""] * (width - len(row))])
         if short:
+            self.named_lines = True
             notes.append(f"Lines with too few cells, whose last columns are taken as missing: {listing(short)}.")
         columns = zip(*rows, strict=True) if rows else [()] * width
         frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=True)])

@@ -40,6 +40,10 @@ class Codes:
         lookup[places[firsts]] = [-1 if key[-1] is None else known.setdefault(key, len(known)) for key in keys]
         return lookup.take(places)
 
+    def extend(self, later: "Codes") -> Ints:
+        """Take in keys that were numbered elsewhere. Gives each one's code here."""
+        return np.array([self._known.setdefault(key, len(self._known)) for key in later._known], dtype=np.int64)
+
     def _spelled(self, series: pl.Series) -> list[str | None]:
         if self._ids or series.dtype.is_numeric():
             return as_text(series).to_list()

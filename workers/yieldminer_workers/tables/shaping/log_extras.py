@@ -1,5 +1,7 @@
 """A log's other columns: what they say of a unit (lot, grade), of a parameter (limits) or of a visit (tool)."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from yieldminer_algorithms.arrays import Ints
@@ -21,6 +23,12 @@ class Facts:
         new = pl.DataFrame({"owner": owners, "value": values}).filter(changed, owner >= 0, value.is_not_null())
         pairs = stacked([self._pairs, new.unique(maintain_order=True)]).unique(maintain_order=True)
         self._pairs = pairs if pairs.height <= 3 * pairs["owner"].n_unique() + 1000 else None
+
+    def extend(self, later: "Facts", renumber: Callable[[Ints], Ints]) -> None:
+        if later._pairs is None:
+            self._pairs = None
+        else:
+            self.add(renumber(later._pairs["owner"].to_numpy()), later._pairs["value"])
 
     def conflicts(self) -> int | None:
         """How many owners have more than one value; None if that is the rule."""

@@ -98,10 +98,6 @@ class Readings:
             if sum(part.height for part in self._later) > 2 * self._later[0].height:
                 self._later = [_merged(self._later)]
 
-    def repeated(self) -> int:
-        """About how many cells were read more than once."""
-        return sum(part.height for part in self._later)
-
     def finish(self) -> tuple[Floats, pl.DataFrame]:
         """The grid of first readings, which may have spare cells, and every `Summary` of the cells read again."""
         grid, empty = self._first.cells, np.empty(0, np.int64)

@@ -1,7 +1,7 @@
 """Turns a long log, given in batches, into a table with a row per unit and a column per parameter."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import replace
@@ -12,14 +12,15 @@ import polars as pl
 
 from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_workers.tables.data import Data, beside
 from yieldminer_workers.tables.shaping.catalogue import fields_of, parsed
 from yieldminer_workers.tables.shaping.codes import Codes
-from yieldminer_workers.tables.shaping.columns import Made, check_size, rescaled, table_of
+from yieldminer_workers.tables.shaping.columns import Made, rescaled, table_of
 from yieldminer_workers.tables.shaping.keys import number_as_text
+from yieldminer_workers.tables.shaping.log_cells import NO_WORDS, Cells, Records, Shown, Tally, Wanted
 from yieldminer_workers.tables.shaping.log_extras import Facts
 from yieldminer_workers.tables.shaping.log_layout import Layout, Summary, numbers_of
-from yieldminer_workers.tables.shaping.names import LOT, counted, named, quoted
-from yieldminer_workers.tables.shaping.readings import Readings
+from yieldminer_workers.tables.shaping.names import LOT, counted, named, quoted, unused
 from yieldminer_workers.tables.table import Column, Schema, Table, type_of
 
 MAX_PARAMETERS = 100_000
@@ -29,23 +30,32 @@ _SLICE = 3_000_000
 
 def widen(batches: Iterable[Table], layout: Layout, summaries: Sequence[Summary] = ()) -> Table:
     """Without `summaries`, a parameter that most units have several readings of gets all; any other, its mean."""
-    log = _Log(layout, list(dict.fromkeys(summaries)))
+    log, cells = Log(layout), Cells()
+
+    def add(batch: Table) -> None:
+        for records in log.add(batch):
+            cells.add(records, log.shape)
+
+    def fill(wanted: Wanted) -> pl.DataFrame:
+        return pl.DataFrame([pl.Series(name, made, nan_to_null=True) for name, made in cells.columns(wanted).items()])
+
     # One batch is added while the next is read. The reading stays on this thread, which may own a connection.
     with ThreadPoolExecutor(1) as thread:
         adding = thread.submit(lambda: None)
         for batch in batches:
             adding.result()
-            adding = thread.submit(copy_context().run, log.add, batch)
+            adding = thread.submit(copy_context().run, add, batch)
         adding.result()
-    return log.table()
+    log.check()
+    return log.table(cells.tally(), fill, summaries)
 
 
-class _Log:
-    def __init__(self, layout: Layout, summaries: list[Summary]) -> None:
-        self.layout, self.summaries = layout, summaries
+class Log:
+    """All that a log says but its readings, which may be gathered on other machines."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
         self.units, self.parameters, self.stations = Codes(ids=True), Codes(ids=False), Codes(ids=False)
-        self.readings = Readings()
-        self.words: list[pl.DataFrame] = []
         self.starts = np.empty(0)
         self.facts: dict[str, dict[str, Facts]] = {}
         self.known: Schema = {}
@@ -53,32 +63,54 @@ class _Log:
         self.notes: list[str] = []
         self.records = self.nameless = 0
 
-    def add(self, batch: Table) -> None:
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.parameters), len(self.units)
+
+    def add(self, batch: Table) -> Iterator[Records]:
         # Slices keep the working arrays small, whatever the size of a batch.
         for start in range(0, max(1, batch.frame.height), _SLICE):
-            self._add_slice(replace(batch, data=batch.frame.slice(start, _SLICE)))
+            yield self._add_slice(replace(batch, data=batch.frame.slice(start, _SLICE)))
 
-    def _add_slice(self, batch: Table) -> None:
+    def _add_slice(self, batch: Table) -> Records:
         layout, frame = self.layout, batch.frame
-        self.known |= {name: column for name, column in batch.columns.items() if not self._problem(name)}
-        self.earlier_notes |= dict.fromkeys(batch.notes)
         units = self.units.of([frame[batch.need(name)] for name in layout.unit])
         parameters = self.parameters.of(
             [frame[batch.need(name)] for name in (layout.station, layout.parameter) if name]
         )
-        if len(self.parameters) > MAX_PARAMETERS:
-            raise InputError(f"'{layout.parameter}' names over {MAX_PARAMETERS:,} parameters, which is the limit.")
-        self.records += frame.height
-        self.nameless += int(np.count_nonzero((units | parameters) < 0))
-        values = frame[batch.need(layout.value)]
+        self._count(batch.columns, batch.notes, frame.height, int(np.count_nonzero((units | parameters) < 0)))
+        values, words = frame[batch.need(layout.value)], NO_WORDS
         numbers = numbers_of(values)
         if numbers.null_count() > values.null_count():
             words = pl.DataFrame({"parameter": parameters, "unit": units, "word": values}).filter(numbers.is_null())
             words = words.with_columns(pl.col("word").cast(pl.String).str.strip_chars())
-            self.words.append(words.filter(pl.col("word") != "", pl.min_horizontal("parameter", "unit") >= 0))
-        shape = len(self.parameters), len(self.units)
-        self.readings.add(parameters, units, numbers.to_numpy(), self._clock(frame, units), shape)
+            words = words.filter(pl.col("word") != "", pl.min_horizontal("parameter", "unit") >= 0)
         self._add_facts(frame, units, parameters)
+        return Records(parameters, units, numbers.to_numpy(), self._clock(frame, units), words)
+
+    def extend(self, later: "Log") -> tuple[Ints, Ints]:
+        """Take in the next stretch of the log. Gives the codes that its parameters and its units have here."""
+        parameters, units = self.parameters.extend(later.parameters), self.units.extend(later.units)
+        stations = self.stations.extend(later.stations)
+        self._count(later.known, later.earlier_notes, later.records, later.nameless)
+        if self.layout.time:
+            self._add_starts(units, later.starts)
+        renumber: dict[str, Callable[[Ints], Ints]] = {
+            "parameter": parameters.take,
+            "unit": units.take,
+            "visit": lambda visits: stations[visits // 2**32] * 2**32 + units[visits % 2**32],
+        }
+        for name, by_owner in later.facts.items():
+            for owner, facts in self.facts.setdefault(name, {owner: Facts() for owner in by_owner}).items():
+                facts.extend(by_owner[owner], renumber[owner])
+        return parameters, units
+
+    def _count(self, columns: Schema, notes: Iterable[str], records: int, nameless: int) -> None:
+        if len(self.parameters) > MAX_PARAMETERS:
+            raise InputError(f"'{self.layout.parameter}' names over {MAX_PARAMETERS:,} parameters, which is the limit.")
+        self.known |= {name: column for name, column in columns.items() if not self._problem(name)}
+        self.earlier_notes |= dict.fromkeys(notes)
+        self.records, self.nameless = self.records + records, self.nameless + nameless
 
     def _problem(self, name: str | None) -> str | None:
         return self.known[name].problem if name in self.known else None
@@ -90,9 +122,12 @@ class _Log:
         times = frame.get_column(self.layout.time, default=pl.Series(dtype=pl.Float64).clear(frame.height))
         times = times.dt.epoch("us") if times.dtype.is_temporal() else times
         clock = times.cast(pl.Float64, strict=False).to_numpy()
-        self.starts = np.pad(self.starts, (0, len(self.units) - len(self.starts)), constant_values=np.nan)
-        np.fmin.at(self.starts, units[units >= 0], clock[units >= 0])
+        self._add_starts(units[units >= 0], clock[units >= 0])
         return np.where(np.isnan(clock), -1e300, clock)
+
+    def _add_starts(self, units: Ints, clock: Floats) -> None:
+        self.starts = np.pad(self.starts, (0, len(self.units) - len(self.starts)), constant_values=np.nan)
+        np.fmin.at(self.starts, units, clock)
 
     def _add_facts(self, frame: pl.DataFrame, units: Ints, parameters: Ints) -> None:
         layout = self.layout
@@ -105,10 +140,13 @@ class _Log:
                 for owner, facts in self.facts.setdefault(series.name, {owner: Facts() for owner in owners}).items():
                     facts.add(owners[owner], series)
 
-    def table(self) -> Table:
+    def check(self) -> None:
+        if not all(self.shape):
+            raise InputError(f"No record of the log has both its {quoted([*self.layout.unit, self.layout.parameter])}.")
+
+    def table(self, tally: Tally, fill: Callable[[Wanted], Data], summaries: Sequence[Summary] = ()) -> Table:
+        """`fill` makes the parameters' columns."""
         layout = self.layout
-        if not (len(self.units) and len(self.parameters)):
-            raise InputError(f"No record of the log has both its {quoted([*layout.unit, layout.parameter])}.")
         self.notes.append(
             f"Read as a log of {counted(self.records, 'record')}: {counted(len(self.units), 'unit')} "
             f"({quoted(layout.unit)}) by {counted(len(self.parameters), 'parameter')} ('{layout.parameter}'), "
@@ -117,8 +155,12 @@ class _Log:
         if self.nameless:
             self.notes.append(f"Left out for naming no unit or no parameter: {counted(self.nameless, 'record')}.")
         described = self._described()
-        made = [*self._keys(), *self._extras(), *self._parameters(described)]
-        return table_of(made, *self.earlier_notes, *self.notes)
+        units = table_of([*self._keys(), *self._extras(int(tally.repeated.sum()))])
+        columns, wanted = dict(units.columns), {}
+        for name, code, summary, column in self._parameters(described, tally, list(dict.fromkeys(summaries))):
+            wanted[name := unused(name, columns)] = code, summary
+            columns[name] = column
+        return Table(beside(units.data, fill(wanted)), columns, (*self.earlier_notes, *self.notes))
 
     def _keys(self) -> Iterator[Made]:
         for name, ids in zip(self.layout.unit, zip(*self.units.keys, strict=True), strict=True):
@@ -148,8 +190,8 @@ class _Log:
             return [plain] * len(self.parameters)
         return [replace(plain, **dict(zip(facts, row, strict=True))) for row in zip(*facts.values(), strict=True)]
 
-    def _extras(self) -> Iterator[Made]:
-        units, dropped, repeated = np.arange(len(self.units)), [], self.readings.repeated()
+    def _extras(self, repeated: int) -> Iterator[Made]:
+        units, dropped = np.arange(len(self.units)), []
         for name, facts in self.facts.items():
             conflicts, is_lot = facts["unit"].conflicts(), bool(named(LOT, [name]))
             # A lot may be split, and a grade may change at a retest, which repeats the readings too.
@@ -184,43 +226,28 @@ class _Log:
         uses = Counter(key[-1] for key in self.parameters.keys)
         return [" ".join(filter(None, key if uses[key[-1]] > 1 else key[-1:])) for key in self.parameters.keys]
 
-    def _parameters(self, described: list[Column]) -> Iterator[Made]:
-        grid, repeated = self.readings.finish()
-        height, names = len(self.units), self._names()
-        again = repeated.partition_by("parameter", as_dict=True)
-        worded = pl.concat(self.words).partition_by("parameter", as_dict=True) if self.words else {}
-        several, stray, width = [], [], 0
+    def _parameters(
+        self, described: list[Column], tally: Tally, asked: list[Summary]
+    ) -> Iterator[tuple[str, int, Shown, Column]]:
+        names, several, is_text = self._names(), [], tally.worded > tally.read / 4
         # By name, so that the order of the log's records does not matter.
         for code in sorted(range(len(names)), key=names.__getitem__):
-            name, column, first, cells = names[code], described[code], grid[code, :height], again.get((code,))
-            if (words := worded.get((code,))) is not None:
-                if words["unit"].n_unique() > np.isfinite(first).sum() / 4:
-                    words = words.unique("unit", keep="first").sort("unit")
-                    series = number_as_text(pl.Series(first)).scatter(words["unit"], words["word"])
-                    yield name, series, replace(column, type="category")
-                    continue
-                stray += words["word"].to_list()
-            summaries = self.summaries or ["mean"]
-            if not self.summaries and cells is not None and cells.height > np.isfinite(first).sum() / 2:
+            name, column = names[code], described[code]
+            if is_text[code]:
+                yield name, code, "text", replace(column, type="category")
+                continue
+            summaries = asked or ["mean"]
+            if not asked and tally.repeated[code] > tally.read[code] / 2:
                 summaries = list(get_args(Summary))
                 several.append(name)
-            check_size(height, width := width + len(summaries))
             for summary in summaries:
-                values = (
-                    np.full(height, np.nan) if summary == "spread" else first.copy() if len(summaries) > 1 else first
-                )
-                if cells is not None:
-                    values[cells["unit"].to_numpy()] = cells[summary].to_numpy()
-                series = pl.Series(values, nan_to_null=True)
-                if summary == "spread":
-                    yield f"{name} spread", series, rescaled(column, column.unit)
-                else:
-                    yield name if summary == "mean" else f"{name} {summary}", series, column
-        if repeated.height and not self.summaries:
-            self.notes.append(f"{counted(repeated.height, 'cell')} had several readings, of which the mean is taken.")
+                shown = rescaled(column, column.unit) if summary == "spread" else column
+                yield name if summary == "mean" else f"{name} {summary}", code, summary, shown
+        if (repeated := int(tally.repeated.sum())) and not asked:
+            self.notes.append(f"{counted(repeated, 'cell')} had several readings, of which the mean is taken.")
         if several:
             self.notes.append(f"Also given as spread, min, max and last: {listing(several)}.")
-        if stray:
-            self.notes.append(
-                f"Text among numbers is missing: {counted(len(stray), 'value')} ({listing(sorted(set(stray)))})."
-            )
+        words = pl.concat(tally.words)
+        if (stray := words.filter(~is_text[words["parameter"].to_numpy()])).height:
+            count, seen = counted(int(stray["len"].sum()), "value"), listing(stray["word"].unique().sort())
+            self.notes.append(f"Text among numbers is missing: {count} ({seen}).")
