@@ -25,6 +25,14 @@ class WorkerConfig(BaseSettings):
     """Redis. With it, nodes run on `yieldminer worker` machines and not on the server."""
     connections: dict[str, SecretStr] = {}
     """The folders and databases that a cluster's worker reaches, by the names that they have on the server."""
+    spark_master: str | None = None
+    """Such as spark://host:7077, or local[8]. Without one, Spark runs only when asked for, on this machine."""
+    spark_above_mb: float = Field(2_000, ge=0)
+    """Files of more than this size together are read with Spark; in HDFS, of more than a quarter of it."""
+    spark_block_mb: float = Field(64, ge=0.01, le=256)
+    """The size of the stretches that files are read in, and of the blocks that tables are kept in."""
+    spark_options: dict[str, str] = Field({}, repr=False)
+    """Spark's own properties, such as {"spark.executor.memory": "2g"}."""
 
     @property
     def artifacts(self) -> Place:

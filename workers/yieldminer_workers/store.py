@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import mmap
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,7 +18,10 @@ import polars as pl
 from pydantic import BaseModel, TypeAdapter
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.engines import Engine
 from yieldminer_workers.files import HdfsPath, Place, on_disk
+from yieldminer_workers.tables.spread.frame import Spread
+from yieldminer_workers.tables.spread.stored import Manifest
 from yieldminer_workers.tables.table import Schema, Table
 
 T = TypeVar("T")
@@ -34,6 +38,8 @@ class StoredTable:
     columns: Schema
     notes: tuple[str, ...]
     bad: tuple[str, ...]
+    manifest: Manifest | None = None
+    """If the numbers lie in block files. The frame then has the other columns."""
 
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
@@ -52,10 +58,14 @@ class ArtifactStore:
         if isinstance(folder, Path):
             folder.mkdir(parents=True, exist_ok=True)
 
+    def __reduce__(self) -> tuple[type, tuple[Place]]:
+        """Spark's tasks get the folder, and none of the frames."""
+        return ArtifactStore, (self.folder if isinstance(self.folder, HdfsPath) else self.folder.resolve(),)
+
     @staticmethod
-    def key_for(node_type: str, settings: BaseModel, seed: int, inputs: Mapping[str, list[str]]) -> str:
+    def key_for(node_type: str, settings: BaseModel, seed: int, inputs: Mapping[str, list[str]], engine: Engine) -> str:
         """The key of a result that depends on nothing else. Roles are part of the input tables' keys."""
-        recipe = [node_type, _version(), settings.model_dump(mode="json"), seed, sorted(inputs.items())]
+        recipe = [node_type, _version(), settings.model_dump(mode="json"), seed, sorted(inputs.items()), engine]
         return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
 
     def __contains__(self, key: str) -> bool:
@@ -65,10 +75,23 @@ class ArtifactStore:
         """Whether an artifact exists. If so it counts as new, so that cleaning leaves it to the run that wants it."""
         return self._touch(f"{key}.json")
 
-    def frame_of(self, key: str) -> str | None:
-        """The digest of the Arrow file that an artifact needs, if it is a table."""
+    def frames_of(self, key: str) -> set[str]:
+        """The digests of the Arrow files that an artifact needs."""
         document = json.loads((self.folder / f"{key}.json").read_bytes())
-        return document["value"]["frame"] if document["type"] == StoredTable.__name__ else None
+        if document["type"] != StoredTable.__name__:
+            return set()
+        parts = (document["value"].get("manifest") or {}).get("files", [])
+        return {document["value"]["frame"], *(file["digest"] for files in parts for file in files)}
+
+    def save_arrow(self, content: memoryview) -> str:
+        return self._publish(lambda file: file.write(content), ".arrow", hashlib.sha256(content).hexdigest())
+
+    def arrow_bytes(self, digest: str, start: int, stop: int) -> memoryview:
+        """Writable, as kernels are compiled for such arrays. The file never changes."""
+        if isinstance(file := self.folder / f"{digest}.arrow", HdfsPath):
+            return memoryview(bytearray(file.read_bytes(offset=start, length=stop - start)))
+        with file.open("rb") as stream:
+            return memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_COPY))[start:stop]
 
     def _touch(self, name: str) -> bool:
         try:
@@ -80,7 +103,8 @@ class ArtifactStore:
     def save(self, result: object, key: str | None = None) -> str:
         """Publish a result under `key`, or else under the digest of its content."""
         if isinstance(result, Table):
-            result = StoredTable(self._save_frame(result.frame), result.columns, result.notes, result.bad)
+            manifest, frame = Manifest.of(data) if isinstance(data := result.data, Spread) else (None, data)
+            result = StoredTable(self._save_frame(frame), result.columns, result.notes, result.bad, manifest)
         value = _adapter(type(result)).dump_python(result, mode="json")
         content = json.dumps({"format": FORMAT_VERSION, "type": type(result).__name__, "value": value}).encode()
         return self._publish(lambda file: file.write(content), ".json", key)
@@ -95,7 +119,8 @@ class ArtifactStore:
         frame = self._frames.get(stored.frame)
         if frame is None:
             frame = self._frames[stored.frame] = _read_frame(self.folder / f"{stored.frame}.arrow")
-        return cast(T, Table(frame, stored.columns, stored.notes, stored.bad))
+        data = stored.manifest.opened(self, frame, list(stored.columns)) if stored.manifest else frame
+        return cast(T, Table(data, stored.columns, stored.notes, stored.bad))
 
     def _save_frame(self, frame: pl.DataFrame) -> str:
         digest = next((digest for digest, known in self._frames.items() if known is frame), None)

@@ -18,7 +18,13 @@ _PARTS = {kind.__name__.lower(): kind for kind in get_args(Part)}
 
 
 def run_on_server(
-    url: str, reference: str, workflow: Workflow, inputs: dict[str, Any], line: str | None, report: Path | None
+    url: str,
+    reference: str,
+    workflow: Workflow,
+    inputs: dict[str, Any],
+    line: str | None,
+    report: Path | None,
+    engine: str | None,
 ) -> None:
     # Every input is checked before the first, perhaps long, upload.
     for name in inputs.keys() - workflow.inputs.keys():
@@ -30,7 +36,7 @@ def run_on_server(
         client.call("GET", "/datasets", params={"limit": 1})
         for name, value in inputs.items():
             inputs[name] = client.upload(value, line=line).id if isinstance(value, Path) else value
-        run = _followed(client, client.submit(asked, inputs, line=line))
+        run = _followed(client, client.submit(asked, inputs, line=line, engine=engine))
         if run.state != "succeeded":
             raise InputError(plain(f"Run {run.id} {'failed: ' + run.error if run.error else 'was cancelled.'}").plain)
         print_parts(_parts(client.view(run.id)))

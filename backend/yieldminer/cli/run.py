@@ -1,12 +1,15 @@
 """The `run` command."""
 
 import json
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.engines import Engine
 
 if TYPE_CHECKING:
     from yieldminer_workers.workflow.document import Workflow
@@ -26,6 +29,9 @@ def run(
         str | None, typer.Option(metavar="URL", help="Run on this server, with the token in YIELDMINER_TOKEN.")
     ] = None,
     line: Annotated[str | None, typer.Option(help="On a server: the production line of the data and findings.")] = None,
+    engine: Annotated[
+        Engine | None, typer.Option(help="By default it follows from the size and place of the data.")
+    ] = None,
 ) -> None:
     """Run a workflow and show the results of its last steps.
 
@@ -33,6 +39,9 @@ def run(
     """
     from yieldminer.cli.terminal import print_parts, progress_bars
     from yieldminer.reports.page import check_destination, write_report
+    from yieldminer_workers.config import WorkerConfig
+    from yieldminer_workers.engines.choice import engine_for
+    from yieldminer_workers.engines.spark import Spark
     from yieldminer_workers.files import place_of
     from yieldminer_workers.store import ArtifactStore
     from yieldminer_workers.views.run import show_run
@@ -48,13 +57,20 @@ def run(
 
         if store:
             raise InputError("--store is for local runs. A server keeps and reuses results itself.")
-        run_on_server(server, workflow, document, inputs, line, report)
+        run_on_server(server, workflow, document, inputs, line, report, engine)
         return
     if line:
         raise InputError("--line needs --server.")
-    with progress_bars() as watch:
-        done = run_workflow(document, inputs, store=ArtifactStore(place_of(store)) if store else None, watch=watch)
-    parts = show_run(done.graph, done.results)
+    config, kept = WorkerConfig(), ArtifactStore(place_of(store)) if store else None
+    sources = [inputs[name] for name, known in document.inputs.items() if known.type == "source" and name in inputs]
+    with ExitStack() as stack:
+        spark = None
+        if (engine or engine_for(sources, config)) == "spark":
+            blocks = kept or ArtifactStore(place_of(config.store or stack.enter_context(TemporaryDirectory())))
+            spark = stack.enter_context(closing(Spark(config, blocks)))
+        with progress_bars() as watch:
+            done = run_workflow(document, inputs, store=kept, spark=spark, watch=watch)
+        parts = show_run(done.graph, done.results)
     print_parts(parts)
     if report:
         write_report(report, document.name, parts)

@@ -15,6 +15,7 @@ from yieldminer.runs.resources import reach
 from yieldminer.server.database import now, storable
 from yieldminer.server.services import Services
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.engines import Engine
 from yieldminer_workers.execution.messages import Artifact, Done, Failed, Needs, Task, Worker
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.workflow.node import Gate, Resource
@@ -34,6 +35,7 @@ class ActiveRun:
         """Takes up a run, new or interrupted."""
         self.id, self._services, config = run.id, services, services.config
         self._graph, self._resources = graph_of(run), run.resources
+        self._engine = cast(Engine, run.engine)
         self._seconds = min(run.node_seconds or config.node_seconds, config.node_seconds)
         self._memory = run.node_memory_mb and run.node_memory_mb * 10**6
         self._keys = {node.node: node.key for node in run.nodes if node.key}
@@ -102,6 +104,7 @@ class ActiveRun:
             locations={name: location for name, (location, _) in found.items()},
             places={name: place for name, (_, place) in found.items()},
             needs=needs,
+            engine=self._engine,
         )
 
     def _used(self, node: str) -> list[str]:
@@ -113,6 +116,9 @@ class ActiveRun:
         size += sum(self._sizes.get(source, 0) for sources in self._ready[node].values() for source in sources)
         connections = tuple(resource["connection"] for resource in resources if "connection" in resource)
         least = kind.memory_mb * 10**6
+        takes_table = any(Table in port.types for port in kind.ports.values())
+        if self._engine == "spark" and (takes_table or kind.output is Table):
+            return Needs((*kind.tags, "spark"), least, least, connections, kind.name)
         return Needs(kind.tags, least, max(least, _COPIES * size), connections, kind.name)
 
     def report(self, session: Session, node: str, report: Done | Failed) -> None:
@@ -165,7 +171,7 @@ class ActiveRun:
         if step.type.reach != "pure" or step.settings is None:
             return None
         inputs = {port: [self._keys[source] for source in nodes] for port, nodes in sources.items()}
-        return self._services.store.key_for(step.type.name, step.settings, self._graph.seed, inputs)
+        return self._services.store.key_for(step.type.name, step.settings, self._graph.seed, inputs, self._engine)
 
     def _succeed(self, session: Session, node: str, key: str, closed: bool, *, reused: bool) -> None:
         """Findings go in with the node's state, in one transaction, so that none is lost or recorded twice."""

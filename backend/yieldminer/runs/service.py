@@ -1,6 +1,8 @@
 """Accepting runs. Once its transaction commits, a run will finish."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -13,12 +15,14 @@ from yieldminer.datasets.models import DEFAULT_LINE
 from yieldminer.knowledge.feedback import frozen
 from yieldminer.runs.graphs import graph_of
 from yieldminer.runs.models import ACTIVE, FINISHED_WELL, NodeRun, Run
-from yieldminer.runs.resources import bound
+from yieldminer.runs.resources import bound, reach
 from yieldminer.runs.schemas import Submission
+from yieldminer.server.config import Config
 from yieldminer.server.schemas import MAX_ID
 from yieldminer.server.services import Services
 from yieldminer.workflows.models import Version
 from yieldminer_algorithms.errors import InputError, nearest
+from yieldminer_workers.engines.choice import engine_for
 from yieldminer_workers.workflow.document import Workflow, templates
 
 MAX_WAITING = 1_000
@@ -41,8 +45,16 @@ def submit(services: Services, session: Session, user: User, asked: Submission) 
                 raise HTTPException(409, f"This idempotency key was used for another request, run {earlier.id}.")
             return earlier
     run = prepared(session, asked)
+    run.engine = asked.engine or engine_for(_sources(session, services.config, run), services.config)
     run.idempotency_key, run.fingerprint = asked.idempotency_key, fingerprint
     return _accept(services, session, user, run)
+
+
+def _sources(session: Session, config: Config, run: Run) -> Iterator[str]:
+    for name, declared in Workflow.model_validate(run.document).inputs.items():
+        if declared.type == "source" and name in run.resources:
+            with suppress(InputError):
+                yield reach(session, config, run.resources[name], writes=False)[0]
 
 
 def prepared(session: Session, asked: Submission) -> Run:
@@ -71,7 +83,6 @@ def prepared(session: Session, asked: Submission) -> Run:
         inputs={name: value for name, value in saved.items() if name in usable and value} | inputs,
         resources=resources,
         seed=seed,
-        engine=asked.engine or "local",
     )
     steps = graph_of(run).steps.values()
     run.nodes = [NodeRun(node=step.id, position=place, type=step.type.name) for place, step in enumerate(steps)]

@@ -42,7 +42,7 @@ def clean(services: Services, days: int) -> Cleaned:
         uploads = {Path(file).parts[0] for file in session.scalars(select(Dataset.file))}
     sizes = _remove(folder.glob("*.part"), old)
     sizes += _remove((file for file in folder.glob("*.json") if file.stem not in keys), old)
-    frames = {services.store.frame_of(file.stem) for file in folder.glob("*.json")}
+    frames = {frame for file in folder.glob("*.json") for frame in services.store.frames_of(file.stem)}
     sizes += _remove((file for file in folder.glob("*.arrow") if file.stem not in frames), old)
     for upload in services.config.uploads.glob("*/"):
         # Its dataset may be being deleted.

@@ -131,13 +131,13 @@ def test_cleaning_keeps_what_recent_unfinished_and_just_claimed_results_need(ser
         session.execute(update(Run).where(Run.id.in_([old, claimed])).values(finished=now() - timedelta(31)))
         session.execute(update(Run).filter_by(id=unfinished).values(state="running", finished=None))
         keys = [session.scalar(select(NodeRun.key).filter_by(run_id=run)) for run in (old, claimed)]
-    frame = services.store.folder / f"{services.store.frame_of(keys[0])}.arrow"
+    frame = services.store.folder / f"{services.store.frames_of(keys[0]).pop()}.arrow"
     age(services.config)
     services.store.claim(keys[1])
     ok(admin.post("/api/cleaning", json={"days": 30}))
     assert [admin.get(f"/api/runs/{run}/nodes/read/view").status_code for run in runs] == [410, 200, 200, 200]
     assert not frame.exists()
-    assert all((services.store.folder / f"{services.store.frame_of(key)}.arrow").exists() for key in keys[1:])
+    assert all((services.store.folder / f"{services.store.frames_of(key).pop()}.arrow").exists() for key in keys[1:])
     ok(admin.post(f"/api/runs/{unfinished}/cancel"))
 
 

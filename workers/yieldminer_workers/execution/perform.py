@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.config import worker_config
+from yieldminer_workers.engines.spark import Spark
 from yieldminer_workers.execution.messages import Artifact, Done, Failed, Task
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.tables.table import Table
@@ -20,14 +22,14 @@ class Performer:
     """Keeps its last few tables, with the work that analyses of them share."""
 
     def __init__(self, store: ArtifactStore) -> None:
-        self._store = store
+        self._store, self._spark = store, Spark(worker_config(), store)
         self._tables: OrderedDict[str, Table] = OrderedDict()
 
     def perform(self, task: Task, progress: Callable[[float], None]) -> Done | Failed:
         try:
             node = node_types()[task.node_type]
             inputs = {port: [self._load(artifact) for artifact in given] for port, given in task.inputs.items()}
-            context = Context(task.locations, task.seed, progress, task.engine)
+            context = Context(task.locations, task.seed, progress, self._spark if task.engine == "spark" else None)
             result = node.run(inputs, node.settings.model_validate(task.settings), context)
             key = self._store.save(result, task.key)
         except InputError as error:

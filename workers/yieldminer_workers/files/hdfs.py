@@ -178,8 +178,8 @@ class HdfsPath:
     def open(self, mode: Literal["rb"]) -> io.BufferedReader:
         return self.cluster.client.reader(self.stat())
 
-    def read_bytes(self) -> bytes:
-        return self.cluster.client.content(str(self))
+    def read_bytes(self, **stretch: int) -> bytes:
+        return self.cluster.client.content(str(self), **stretch)
 
     def mkdir(self, mode: int = 0o755, *, parents: Literal[True], exist_ok: Literal[True]) -> None:
         self.cluster.client.make_folder(str(self), mode)

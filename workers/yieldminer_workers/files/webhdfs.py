@@ -65,8 +65,9 @@ class Client(WebHDFS):  # type: ignore[misc]
     def listing(self, path: str) -> list[tuple[str, Status]]:
         return [(entry["pathSuffix"], _status(entry)) for entry in self.ls(path, detail=True)]
 
-    def content(self, path: str) -> bytes:
-        return bytes(self._call("OPEN", path=path).content)
+    def content(self, path: str, **stretch: int) -> bytes:
+        """All of it, or `length` bytes from `offset`."""
+        return bytes(self._call("OPEN", path=path, **stretch).content)
 
     def reader(self, file: Status) -> io.BufferedReader:
         """By its inode, so that a file replaced between two requests is not read as half of each."""

@@ -1,9 +1,8 @@
 """The steps from a plant's files to a table in which each unit counts once."""
 
-from yieldminer_workers.nodes.read import ReadSettings
+from yieldminer_workers.nodes.read import ReadSettings, read_source
 from yieldminer_workers.tables.shaping.catalogue import attach_catalogue
 from yieldminer_workers.tables.shaping.grades import with_grades
-from yieldminer_workers.tables.shaping.read_units import read_unit_table
 from yieldminer_workers.tables.shaping.retests import Keep, resolve_retests
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.workflow.node import ColumnName, Context, Settings, node
@@ -12,7 +11,7 @@ from yieldminer_workers.workflow.node import ColumnName, Context, Settings, node
 @node("Read units", "Data", reach="reads")
 def read_units(settings: ReadSettings, context: Context) -> Table:
     """Reads a table with a row per unit. A long log of unit, parameter and value is widened as it is read."""
-    return read_unit_table(context.locate(settings.source), settings.options)
+    return read_source(settings, context, units=True)
 
 
 class UnitTableSettings(Settings):

@@ -2,16 +2,19 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
-from yieldminer_workers.engines import Engine
 from yieldminer_workers.tables.table import Schema, Table
 from yieldminer_workers.views.parts import Part
 from yieldminer_workers.views.tables import show_table
+
+if TYPE_CHECKING:
+    from yieldminer_workers.engines.spark import Spark
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -47,7 +50,8 @@ class Context:
     seed: int = 0
     progress: Callable[[float], None] = lambda share: None
     """Takes the share of the node's work that is done."""
-    engine: Engine = "local"
+    spark: "Spark | None" = None
+    """None on the local engine."""
 
     def locate(self, resource: Resource) -> str:
         """A path, a pattern or a database URL."""
@@ -92,7 +96,8 @@ class NodeType:
     def run(self, inputs: Mapping[str, list[Any]], settings: Settings, context: Context) -> Any:
         wanted = inspect.signature(self.function).parameters
         extras = {name: value for name, value in (("settings", settings), ("context", context)) if name in wanted}
-        return self.function(**self.arguments(inputs), **extras)
+        with context.spark.step(context.progress) if context.spark else nullcontext():
+            return self.function(**self.arguments(inputs), **extras)
 
     def arguments(self, inputs: Mapping[str, list[Any]]) -> dict[str, Any]:
         """Each port's inputs as its function takes them: a list, one value, or None."""

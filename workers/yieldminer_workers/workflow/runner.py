@@ -12,6 +12,7 @@ from yieldminer_workers.workflow.node import Context, Gate
 from yieldminer_workers.workflow.plan import State, plan
 
 if TYPE_CHECKING:
+    from yieldminer_workers.engines.spark import Spark
     from yieldminer_workers.store import ArtifactStore
 
 Watcher = Callable[[Step, float], None]
@@ -33,6 +34,7 @@ class Run:
     states: dict[str, State] = field(default_factory=dict)
     keys: dict[str, str] = field(default_factory=dict)
     reused: list[str] = field(default_factory=list)
+    spark: "Spark | None" = None
 
 
 def run_workflow(
@@ -40,10 +42,11 @@ def run_workflow(
     inputs: Mapping[str, Any],
     *,
     store: "ArtifactStore | None" = None,
+    spark: "Spark | None" = None,
     watch: Watcher = lambda step, share: None,
 ) -> Run:
     """With a store, results are kept, and a step whose inputs and settings are unchanged is not run again."""
-    run = Run(build(workflow, inputs))
+    run = Run(build(workflow, inputs), spark=spark)
     while len(run.states) < len(run.graph.steps):
         next_up = plan(run.graph, run.states)
         run.states |= dict.fromkeys(next_up.skipped, "skipped")
@@ -67,13 +70,15 @@ def _result(
     key = None
     if store is not None and step.type.reach == "pure":
         input_keys = {port: [run.keys[node] for node in nodes] for port, nodes in sources.items()}
-        key = run.keys[step.id] = store.key_for(step.type.name, step.settings, run.graph.seed, input_keys)
+        key = run.keys[step.id] = store.key_for(
+            step.type.name, step.settings, run.graph.seed, input_keys, "spark" if run.spark else "local"
+        )
         if key in store:
             run.reused.append(step.id)
             return store.load(key, step.type.output)
     inputs = {port: [run.results[node] for node in nodes] for port, nodes in sources.items()}
     try:
-        result = step.type.run(inputs, step.settings, Context(run.graph.locations, run.graph.seed, progress))
+        result = step.type.run(inputs, step.settings, Context(run.graph.locations, run.graph.seed, progress, run.spark))
     except InputError as error:
         raise StepError(step.id, str(error)) from error
     if store is not None:

@@ -3,19 +3,21 @@
 Each format yields pieces of raw columns. Types are settled afterwards, by the same rules for all of them.
 """
 
+import codecs
 import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError, listing
-from yieldminer_workers.files import HdfsError, is_hdfs, on_disk
+from yieldminer_workers.files import HdfsError, Place, is_hdfs, on_disk
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.reading.assemble import Headers, assemble
 from yieldminer_workers.tables.reading.delimited import read_delimited
@@ -34,6 +36,7 @@ BATCH_ROWS, BATCH_CELLS = 500_000, 5_000_000
 """A batch ends once it has both, so a wide table of units comes in one."""
 
 _JSON = re.compile(rb'(?:[#/`].*\n)*\s*(?:\[\s*)?\{\s*"')
+_MARKUP = re.compile(rb"(?i)\s*<(?:\?xml|!doctype|html|table)")
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -54,9 +57,9 @@ def _read(location: str, options: ReadOptions, *, whole: bool) -> Iterator[Table
     memory, batch = Memory(), list[Piece]()
     rows = cells = batches = 0
     for piece, share in _pieces(location, options, whole):
-        if not whole and piece.frame.height and rows >= BATCH_ROWS and cells >= BATCH_CELLS:
+        if not whole and piece.frame.height and is_batch(rows, cells):
             if not batches:
-                memory.look_ahead = cache(partial(_date_order, location, options))
+                memory.look_ahead = cache(lambda name: date_order(_again(location, options), name))
             table, batch, rows, cells = assemble(batch, options, memory, whole=False), [], 0, 0
             batches += 1
             yield table
@@ -70,8 +73,16 @@ def _read(location: str, options: ReadOptions, *, whole: bool) -> Iterator[Table
     yield assemble(batch, options, memory, whole=not batches)
 
 
-def _date_order(location: str, options: ReadOptions, name: str) -> DateOrder | None:
-    for piece, _ in _pieces(location, options, False):
+def is_batch(rows: int, cells: int) -> bool:
+    return rows >= BATCH_ROWS and cells >= BATCH_CELLS
+
+
+def _again(location: str, options: ReadOptions) -> Iterator[Piece]:
+    return (piece for piece, _ in _pieces(location, options, False))
+
+
+def date_order(pieces: Iterable[Piece], name: str) -> DateOrder | None:
+    for piece in pieces:
         text = piece.frame.get_column(name, default=None)
         if text is not None and text.dtype == pl.String and text.count():
             orders = list(read_times(text.unique().str.strip_chars(), None))
@@ -80,49 +91,73 @@ def _date_order(location: str, options: ReadOptions, name: str) -> DateOrder | N
     return None
 
 
+def is_database(location: str) -> bool:
+    return bool(re.match(r"[\w+]{2,}://", location)) and not is_hdfs(location)
+
+
 def _pieces(location: str, options: ReadOptions, whole: bool) -> Iterator[tuple[Piece, float]]:
     """Each piece, with the share of all input that has been read by its end."""
-    if re.match(r"[\w+]{2,}://", location) and not is_hdfs(location):
+    if is_database(location):
         from yieldminer_workers.tables.reading.database import read_database
 
         yield from ((piece, 1.0) for piece in read_database(location, options))
         return
     if options.table or options.query:
         raise InputError("--table and --query need a database URL, such as sqlite:///plant.db.")
+    with plain_refusals():
+        notes, headers = list[str](), Headers()
+        files = files_at(location, notes)
+        sizes = [file.stat().st_size + 1 for file in files]
+        done, total = 0, sum(sizes)
+        for file, size in zip(files, sizes, strict=True):
+            for piece, share in pieces_in(file, options, notes, headers, whole=whole, several=len(files) > 1):
+                yield piece, (done + size * share) / total
+            done += size
+
+
+@contextmanager
+def plain_refusals() -> Iterator[None]:
     try:
-        yield from _pieces_of_files(location, options, whole)
+        yield
     except HdfsError as error:
         raise InputError(str(error)) from None
     except PermissionError:
         raise InputError("The folder may not be read. Check its rights.") from None
 
 
-def _pieces_of_files(location: str, options: ReadOptions, whole: bool) -> Iterator[tuple[Piece, float]]:
-    notes, headers = list[str](), Headers()
-    files = find_files(location, notes)
-    if len(files) > 1:
+def files_at(location: str, notes: list[str]) -> list[Place]:
+    if len(files := find_files(location, notes)) > 1:
         notes.append(f"{len(files):,} files are read as one table, from {files[0].name} to {files[-1].name}.")
-    sizes = [file.stat().st_size + 1 for file in files]
-    done, total = 0, sum(sizes)
-    for file, size in zip(files, sizes, strict=True):
-        name = file.name
-        try:
-            for source in open_sources(file, notes):
-                name = source.name
-                if not source.stream.peek(1) and (len(files) > 1 or name != file.name):
-                    notes.append(f"{name} is empty.")
-                    continue
-                for piece in _by_format(source, options, whole, notes):
-                    piece = headers.matched(replace(piece, notes=[*notes, *piece.notes]), name)
-                    yield piece, (done + size * (source.share() if name == file.name else 1)) / total
-        except (InputError, HdfsError) as error:
-            raise InputError(f"{name}: {error}") from None
-        except PermissionError:
-            raise InputError(f"{name} may not be read. Close it in other programs, and check its rights.") from None
-        except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            reason = str(error).replace(str(file), file.name).partition("\n")[0][:100].rstrip(".")
-            raise InputError(f"{name} is damaged or incomplete ({reason}). Export or copy it again.") from error
-        done += size
+    return files
+
+
+def pieces_in(
+    file: Place, options: ReadOptions, notes: list[str], headers: Headers, *, whole: bool, several: bool
+) -> Iterator[tuple[Piece, float]]:
+    """Each piece, with the share of the file that has been read by its end."""
+    name = file.name
+    try:
+        for source in open_sources(file, notes):
+            name = source.name
+            if not source.stream.peek(1) and (several or name != file.name):
+                notes.append(f"{name} is empty.")
+                continue
+            for piece in _by_format(source, options, whole, notes):
+                piece = headers.matched(replace(piece, notes=[*notes, *piece.notes]), name)
+                yield piece, source.share() if name == file.name else 1
+    except (InputError, HdfsError) as error:
+        raise InputError(f"{name}: {error}") from None
+    except PermissionError:
+        raise InputError(f"{name} may not be read. Close it in other programs, and check its rights.") from None
+    except (*_DAMAGE, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        reason = str(error).replace(str(file), file.name).partition("\n")[0][:100].rstrip(".")
+        raise InputError(f"{name} is damaged or incomplete ({reason}). Export or copy it again.") from error
+
+
+def is_plain_delimited(head: bytes) -> bool:
+    """Whether a file that starts so is delimited text whose lines end at a line feed. Other formats hold a zero."""
+    lines = b"\n" in head and head.count(b"\r", 0, len(head) - 1) <= head.count(b"\r\n")
+    return lines and not (b"\0" in head or _MARKUP.match(head) or _JSON.match(head.removeprefix(codecs.BOM_UTF8)))
 
 
 def _by_format(source: Source, options: ReadOptions, whole: bool, notes: list[str]) -> Iterator[Piece]:
@@ -141,7 +176,7 @@ def _by_format(source: Source, options: ReadOptions, whole: bool, notes: list[st
     blocks = read_blocks(source, options.encoding, notes)
     first = next(blocks, b"")
     blocks = chain([first], blocks)
-    if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table)", first):
+    if _MARKUP.match(first):
         raise InputError("This is a web page or XML, whatever its name. Open it in Excel and save it as xlsx or CSV.")
     return read_json(blocks) if _JSON.match(first) else read_delimited(blocks, options, source)
 

@@ -21,6 +21,17 @@ class Memory:
     spellings: dict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     texts: dict[str, ColumnType] = field(default_factory=dict)
 
+    def joined(self, later: "Memory") -> "Memory":
+        """What two stretches that were read apart have settled. The earlier one's word stands."""
+        spellings = defaultdict(dict, later.spellings)
+        spellings |= {name: spellings[name] | known for name, known in self.spellings.items()}
+        return Memory(self.look_ahead, later.orders | self.orders, spellings, later.texts | self.texts)
+
+    def agrees_with(self, other: "Memory") -> bool:
+        """Whether every value that the other has read would be read alike with this."""
+        spelled = all(known.items() <= self.spellings[name].items() for name, known in other.spellings.items())
+        return spelled and other.orders.items() <= self.orders.items()
+
 
 class Draft:
     def __init__(self, options: ReadOptions, memory: Memory) -> None:
