@@ -33,6 +33,12 @@ class WorkerConfig(BaseSettings):
     """The size of the stretches that files are read in, and of the blocks that tables are kept in."""
     spark_options: dict[str, str] = Field({}, repr=False)
     """Spark's own properties, such as {"spark.executor.memory": "2g"}."""
+    programs: Path | None = None
+    """The folder of programs that are offered as nodes. By default `programs` in the home folder."""
+
+    @property
+    def programs_folder(self) -> Path:
+        return self.programs or self.home / "programs"
 
     @property
     def artifacts(self) -> Place:

@@ -23,6 +23,7 @@ from yieldminer_workers.files import HdfsPath, Place, on_disk
 from yieldminer_workers.tables.spread.frame import Spread
 from yieldminer_workers.tables.spread.stored import Manifest
 from yieldminer_workers.tables.table import Schema, Table
+from yieldminer_workers.workflow.node import NodeType
 
 T = TypeVar("T")
 
@@ -63,9 +64,10 @@ class ArtifactStore:
         return ArtifactStore, (self.folder if isinstance(self.folder, HdfsPath) else self.folder.resolve(),)
 
     @staticmethod
-    def key_for(node_type: str, settings: BaseModel, seed: int, inputs: Mapping[str, list[str]], engine: Engine) -> str:
+    def key_for(node: NodeType, settings: BaseModel, seed: int, inputs: Mapping[str, list[str]], engine: Engine) -> str:
         """The key of a result that depends on nothing else. Roles are part of the input tables' keys."""
-        recipe = [node_type, _version(), settings.model_dump(mode="json"), seed, sorted(inputs.items()), engine]
+        maker = node.name, _version() + node.version
+        recipe = [*maker, settings.model_dump(mode="json"), seed, sorted(inputs.items()), engine]
         return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
 
     def __contains__(self, key: str) -> bool:

@@ -9,6 +9,7 @@ import typer
 
 from yieldminer.cli.analyze import analyze
 from yieldminer.cli.demo import demo
+from yieldminer.cli.extensions import extensions
 from yieldminer.cli.inspect import inspect
 from yieldminer.cli.run import run
 from yieldminer.cli.serve import serve
@@ -24,6 +25,7 @@ app.command()(simulate)
 app.command()(run)
 app.command()(serve)
 app.command()(worker)
+app.command()(extensions)
 app.command()(demo)
 app.command()(backup)
 app.command()(restore)

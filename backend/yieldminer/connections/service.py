@@ -76,7 +76,11 @@ def without_secrets(connection: Connection) -> str:
 
 def _apart_from_state(config: Config, location: str) -> str:
     place, own = Path(realpath(location)), make_url(config.url)
-    state = [part for part in (config.home, config.uploads, config.artifacts) if isinstance(part, Path)]
+    state = [
+        part
+        for part in (config.home, config.uploads, config.artifacts, config.programs_folder)
+        if isinstance(part, Path)
+    ]
     if own.get_backend_name() == "sqlite":
         state.append(Path(own.database or ""))
     if any(place.is_relative_to(part) or part.is_relative_to(place) for part in map(Path.resolve, state)):

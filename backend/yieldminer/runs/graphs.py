@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from fastapi import HTTPException
+from pydantic import ValidationError
 
 from yieldminer.runs.models import FINISHED_WELL, Run
 from yieldminer_workers.nodes.read import ReadSettings
@@ -41,6 +42,10 @@ class Results(Mapping[str, Any]):
             return self._store.load(key, node_types()[node_type].output)
         except FileNotFoundError:
             raise HTTPException(410, f"The result of '{node}' has been cleaned away. Submit the run again.") from None
+        except (KeyError, ValidationError):
+            if (kind := node_types().get(node_type)) and not kind.version:
+                raise
+            raise HTTPException(410, f"'{node_type}' has been changed or removed since it made this result.") from None
 
     def __contains__(self, node: object) -> bool:
         return node in self._nodes

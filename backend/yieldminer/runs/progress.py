@@ -105,6 +105,7 @@ class ActiveRun:
             places={name: place for name, (_, place) in found.items()},
             needs=needs,
             engine=self._engine,
+            version=step.type.version,
         )
 
     def _used(self, node: str) -> list[str]:
@@ -171,7 +172,7 @@ class ActiveRun:
         if step.type.reach != "pure" or step.settings is None:
             return None
         inputs = {port: [self._keys[source] for source in nodes] for port, nodes in sources.items()}
-        return self._services.store.key_for(step.type.name, step.settings, self._graph.seed, inputs, self._engine)
+        return self._services.store.key_for(step.type, step.settings, self._graph.seed, inputs, self._engine)
 
     def _succeed(self, session: Session, node: str, key: str, closed: bool, *, reused: bool) -> None:
         """Findings go in with the node's state, in one transaction, so that none is lost or recorded twice."""

@@ -17,8 +17,10 @@ from yieldminer.server.headers import SafeHeaders
 from yieldminer.server.limits import BodyLimit
 from yieldminer.server.pages import add_pages
 from yieldminer.server.services import Services
+from yieldminer.workflows.catalogue import log_broken_extensions
 from yieldminer_workers.execution.messages import Executor
 from yieldminer_workers.execution.pool import ProcessPool
+from yieldminer_workers.workflow.library import node_types
 
 
 def _executor_of(services: Services) -> Callable[[], Executor]:
@@ -33,6 +35,8 @@ def _executor_of(services: Services) -> Callable[[], Executor]:
 
 def create_app(services: Services) -> FastAPI:
     start_executor = _executor_of(services)
+    node_types().programs = services.config.programs_folder
+    log_broken_extensions()
 
     @asynccontextmanager
     async def scheduling(_app: FastAPI) -> AsyncIterator[None]:

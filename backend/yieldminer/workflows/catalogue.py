@@ -1,12 +1,13 @@
 """The node types and templates, as an editor needs them."""
 
+import logging
 from functools import cache
 from typing import Any, Literal
 
 from yieldminer.server.schemas import Reply
 from yieldminer_workers.workflow.document import Input, templates
 from yieldminer_workers.workflow.library import node_types
-from yieldminer_workers.workflow.node import Gate, NodeType
+from yieldminer_workers.workflow.node import Gate, NodeType, Settings
 
 
 class PortReply(Reply):
@@ -39,13 +40,31 @@ class TemplateReply(Reply):
     inputs: dict[str, Input]
 
 
-@cache
 def described_nodes() -> list[NodeTypeReply]:
-    return [_described(node) for node in sorted(node_types().values(), key=lambda node: (node.group, node.title))]
+    """Programs may come and go while the server runs."""
+    log_broken_extensions()
+    nodes = sorted(filter(None, map(node_types().get, node_types())), key=lambda node: (node.group, node.title))
+    outputs = {node.output for node in nodes} - {Gate}
+    return [_described(node, outputs) for node in nodes]
 
 
-def _described(node: NodeType) -> NodeTypeReply:
-    outputs = {other.output for other in node_types().values()} - {Gate}
+def log_broken_extensions() -> None:
+    for extension in node_types().extensions():
+        if extension.problem:
+            _warn_once(extension.complaint)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
+
+
+@cache
+def _form(settings: type[Settings]) -> dict[str, Any]:
+    return settings.model_json_schema()
+
+
+def _described(node: NodeType, outputs: set[type]) -> NodeTypeReply:
     ports = [
         PortReply(
             name=name,
@@ -60,7 +79,7 @@ def _described(node: NodeType) -> NodeTypeReply:
         ports=ports,
         output=node.output.__name__,
         passes_on=node.output is Gate,
-        settings=node.settings.model_json_schema(),
+        settings=_form(node.settings),
     )
 
 

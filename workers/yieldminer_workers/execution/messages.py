@@ -56,6 +56,8 @@ class Task:
     places: dict[str, Connected | Uploaded] = field(default_factory=dict)
     """The same by name, for a worker on another machine."""
     needs: Needs = Needs()
+    version: str = ""
+    """Of the node type, if it is a program's or a plug-in's."""
     engine: Engine = "local"
 
 

@@ -10,6 +10,7 @@ from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.config import worker_config
 from yieldminer_workers.engines.spark import Spark
 from yieldminer_workers.execution.messages import Artifact, Done, Failed, Task
+from yieldminer_workers.files import HdfsError
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.workflow.library import node_types
@@ -27,13 +28,17 @@ class Performer:
 
     def perform(self, task: Task, progress: Callable[[float], None]) -> Done | Failed:
         try:
-            node = node_types()[task.node_type]
+            node = node_types().exactly(task.node_type, task.version)
             inputs = {port: [self._load(artifact) for artifact in given] for port, given in task.inputs.items()}
-            context = Context(task.locations, task.seed, progress, self._spark if task.engine == "spark" else None)
+            spark = self._spark if task.engine == "spark" else None
+            context = Context(task.locations, task.seed, progress, spark, task.memory_bytes)
             result = node.run(inputs, node.settings.model_validate(task.settings), context)
+            node_types().exactly(task.node_type, task.version)
             key = self._store.save(result, task.key)
         except InputError as error:
             return Failed(task.attempt, "input", str(error))
+        except HdfsError as error:
+            return Failed(task.attempt, "disk", f"The artifact store cannot be used. {error}")
         except MemoryError:
             return Failed(task.attempt, "limit", "The machine ran out of memory. Try fewer rows or columns.")
         except BaseException as error:  # Polars' panics are not Exceptions.

@@ -12,13 +12,17 @@ _ROWS, _COLUMNS = 10, 8
 def show_table(table: Table) -> list[Part]:
     left = renamed(table.data, {name: name for name in table.data.columns[:_COLUMNS]})
     corner = gathered(rows_of(left, pl.int_range(min(_ROWS, table.data.height), eager=True)))
-    styles: dict[str, Format] = {s.name: "number" if s.dtype.is_numeric() else "text" for s in corner}
-    rows: list[list[Cell]] = [
-        [cell if cell is None or isinstance(cell, int | float) else str(cell).removesuffix(" 00:00:00") for cell in row]
-        for row in corner.iter_rows()
-    ]
     return [
         Stats([("Rows", f"{table.data.height:,}"), ("Columns", f"{table.data.width:,}")]),
-        Grid(styles, rows),
+        as_grid(corner),
         *(Text(note, "note") for note in table.notes),
     ]
+
+
+def as_grid(frame: pl.DataFrame) -> Grid:
+    styles: dict[str, Format] = {s.name: "number" if s.dtype.is_numeric() else "text" for s in frame}
+    rows: list[list[Cell]] = [
+        [cell if cell is None or isinstance(cell, int | float) else str(cell).removesuffix(" 00:00:00") for cell in row]
+        for row in frame.iter_rows()
+    ]
+    return Grid(styles, rows)

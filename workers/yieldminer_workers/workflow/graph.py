@@ -165,7 +165,7 @@ class _Checker:
 
     def _add(self, node: Node) -> Iterator[NodeProblem]:
         if (node_type := node_types().get(node.type)) is None:
-            yield NodeProblem(node.id, f"there is no node type '{node.type}'. {nearest(node.type, node_types())}")
+            yield NodeProblem(node.id, node_types().absence(node.type))
             return
         step = self._steps[node.id] = Step(node.id, node_type)
         try:

@@ -52,6 +52,8 @@ class Context:
     """Takes the share of the node's work that is done."""
     spark: "Spark | None" = None
     """None on the local engine."""
+    memory_bytes: int | None = None
+    """The node's limit, for one that starts other processes."""
 
     def locate(self, resource: Resource) -> str:
         """A path, a pattern or a database URL."""
@@ -88,6 +90,8 @@ class NodeType:
     """What a cluster's worker must be tagged with to run it, such as a runtime."""
     memory_mb: int = 0
     """What it needs whatever its inputs."""
+    version: str = ""
+    """Of a program or plug-in: a digest of its files."""
 
     @property
     def description(self) -> str:

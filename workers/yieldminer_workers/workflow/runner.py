@@ -71,7 +71,7 @@ def _result(
     if store is not None and step.type.reach == "pure":
         input_keys = {port: [run.keys[node] for node in nodes] for port, nodes in sources.items()}
         key = run.keys[step.id] = store.key_for(
-            step.type.name, step.settings, run.graph.seed, input_keys, "spark" if run.spark else "local"
+            step.type, step.settings, run.graph.seed, input_keys, "spark" if run.spark else "local"
         )
         if key in store:
             run.reused.append(step.id)
