@@ -47,6 +47,11 @@ def assess(scores: Floats, threshold: float, units: Units, method: str | None = 
     )
 
 
+def area_under(scores: Floats, is_bad: Flags) -> float:
+    """The AUC."""
+    return float(_share_below(scores[~is_bad], scores[is_bad]).mean())
+
+
 def auc_of(scores: Floats, is_bad: Flags, lots: Ints) -> Estimate:
     """DeLong's variance, summed by lots. It is zero when a few defects are all caught, so it has a floor."""
     bad, good = scores[is_bad], scores[~is_bad]

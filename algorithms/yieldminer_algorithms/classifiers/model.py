@@ -6,7 +6,7 @@ import numpy as np
 
 from yieldminer_algorithms.arrays import Floats
 from yieldminer_algorithms.classifiers.features import Features
-from yieldminer_algorithms.classifiers.forms import Form
+from yieldminer_algorithms.classifiers.forms import Form, evaluate
 from yieldminer_algorithms.data import Dataset, Parameter
 
 _TILE_CELLS = 1_000_000
@@ -23,7 +23,7 @@ class Classifier:
         return self.features.parameters
 
     def score(self, values: Floats) -> Floats:
-        return self.form(self.features.read(values))
+        return evaluate(self.form, self.features.read(values))
 
     def score_dataset(self, dataset: Dataset) -> Floats:
         return self.score(self.features.readings(dataset))
@@ -42,6 +42,6 @@ class Classifier:
         for start in range(0, X.shape[1], step):
             variants = shown[:, :, None] * X[:, None, start : start + step]
             flat = variants.reshape(len(X), shown.shape[1] * variants.shape[2])
-            alone, without = self.form(flat).reshape(2, count + 1, -1)
+            alone, without = evaluate(self.form, flat).reshape(2, count + 1, -1)
             raised[:, start : start + step] = (alone[:-1] - alone[-1] + without[-1] - without[:-1]) / 2
         return raised

@@ -52,22 +52,27 @@ def earlier_part(units: Units, later_share: float, least: int) -> Flags:
     )
 
 
-def folds_of(units: Units, most: int) -> Ints:
+def folds_of(units: Units, most: int, least: int = 2) -> Ints:
     """Each unit's fold: stretches of time that share the rarer grade's lots equally. Few such lots give fewer folds."""
-    graded_lots = _lots_by_grade(units)
-    rarer, commoner = sorted(graded_lots, key=len)
-    if len(rarer) < 2:
-        raise _too_few(units, 2)
+    rarer, commoner = sorted(_lots_by_grade(units), key=len)
+    if len(rarer) < least:
+        raise _too_few(units, least)
     passed = np.maximum(np.searchsorted(rarer, np.arange(units.lot_count), side="right") - 1, 0)
-    for count in range(min(most, len(rarer)), 1, -1):
+    for count in range(min(most, len(rarer)), least - 1, -1):
         fold = passed * count // len(rarer)
         if len(np.unique(fold[commoner])) == count:
             return np.asarray(fold[units.lot])
-    # The grades keep to their own stretches of time, so their lots are dealt out instead.
-    fold = np.zeros(units.lot_count, dtype=np.int64)
-    mixed = np.intersect1d(rarer, commoner)
+    # The grades keep to their own stretches of time.
+    return dealt_folds(units, most)
+
+
+def dealt_folds(units: Units, most: int, seed: int = 0) -> Ints:
+    """Each unit's fold, with the lots of either grade dealt out by chance."""
+    graded_lots, random = _lots_by_grade(units), np.random.default_rng(seed)
+    fold, mixed = np.zeros(units.lot_count, dtype=np.int64), random.permutation(np.intersect1d(*graded_lots))
     for lots in graded_lots:
-        fold[np.append(mixed, np.setdiff1d(lots, mixed))] = np.arange(len(lots)) % min(most, len(rarer))
+        dealt = np.append(mixed, random.permutation(np.setdiff1d(lots, mixed)))
+        fold[dealt] = np.arange(len(lots)) % min(most, *map(len, graded_lots))
     return fold[units.lot]
 
 

@@ -1,0 +1,1 @@
+"""Classifiers compared under nested cross-validation."""
