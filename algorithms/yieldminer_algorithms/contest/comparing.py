@@ -36,21 +36,23 @@ def compare(
     earlier = earlier_part(dataset.units, options.test_share, _LEAST_FOLDS)
     sample, _ = training_sample(dataset, earlier, options.seed, _MOST_UNITS)
     units, bad = int(earlier.sum()), int(dataset.units.outcome.is_bad[earlier].sum())
-    most, costs = options.folds or (10 if len(sample) <= 1_000 else 5), Costs(bad / units, options.miss_cost or units / bad - 1)
-    by_time = options.folds_by == "time"
+    costs = Costs(bad / units, options.miss_cost or units / bad - 1)
+    most, by_time = options.folds or (10 if len(sample) <= 1_000 else 5), options.folds_by == "time"
     fold = folds_of(sample.units, most, _LEAST_FOLDS) if by_time else dealt_folds(sample.units, most, options.seed)
-    options = replace(options, miss_cost=costs.miss, folds=int(fold.max()) + 1)
     with single_threaded_blas():
         if not (features := features_for(sample, options)).terms:
             raise InputError("No parameter varies in the earlier lots, so there is nothing to learn from.")
         scores, failed = held_out_scores(sample, fold, options, progress)
         if not scores:
-            raise InputError(f"No classifier could be fitted: {listing(failed.values(), 1)}. Try the other classifiers.")
+            raise InputError(
+                f"No classifier could be fitted: {listing(failed.values(), 1)}. Try the other classifiers."
+            )
         is_bad = sample.units.outcome.is_bad
         records = {name: record_of(table, fold, is_bad, costs, options) for name, table in scores.items()}
         leagues = _leagues(records, costs)
         entries = [_entry(s.name, records[s.name], options.specificities) for s in leagues["cost"].standings]
-        models = {e.name: _fit(e, records[e.name].threshold, features, sample, options.seed) for e in entries[:_MAPPED_MODELS]}
+        best = entries[:_MAPPED_MODELS]
+        models = {e.name: _fit(e, records[e.name].threshold, features, sample, options.seed) for e in best}
         model, later = models[entries[0].name], dataset.take(np.flatnonzero(~earlier))
         importance = importance_of(model, later, options.seed)
         names = [*options.map, *(name for name, _ in importance), *(p.name for p in features.parameters)]
@@ -63,7 +65,10 @@ def compare(
             failed,
             importance,
             region_of(models, sample, mapped) if len(mapped) == 2 else None,
-            options,
+            costs.miss,
+            int(fold.max()) + 1,
+            by_time,
+            list(options.specificities),
             units,
             bad,
             min(costs.miss * bad, units - bad) * 1_000 / units,

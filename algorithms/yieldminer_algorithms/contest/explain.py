@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from yieldminer_algorithms.arrays import Flags, Floats
-from yieldminer_algorithms.classifiers.assessment import area_under
 from yieldminer_algorithms.classifiers.model import Classifier
 from yieldminer_algorithms.contest.result import MapAxis, Name, RegionMap
 from yieldminer_algorithms.data import Dataset, Parameter
@@ -18,15 +17,20 @@ _GRID = 60
 
 
 def importance_of(model: Classifier, dataset: Dataset, seed: int) -> list[tuple[str, float]]:
-    """The AUC that these units lose when a parameter's readings are shuffled among them."""
-    is_bad, values = dataset.units.outcome.is_bad, model.features.readings(dataset)
-    rows = balanced_rows(is_bad.astype(np.int64), _SHUFFLED_UNITS, seed)
+    """How far the mean scores of bad and good units close up when a parameter is shuffled, in standard deviations.
+
+    The usual loss of AUC is nil for every parameter once the others still rank a few defects first.
+    """
+    values, grades = model.features.readings(dataset), dataset.units.outcome.is_bad
+    rows = balanced_rows(grades.astype(np.int64), _SHUFFLED_UNITS, seed)
     donors = np.random.default_rng(seed).integers(0, len(dataset), _SHUFFLES * len(rows))
-    whole, losses = area_under(model.score(values[:, rows]), is_bad[rows]), []
+    scores, is_bad, losses = model.score(values[:, rows]), grades[rows], []
+    spread = float(np.sqrt(np.cov(scores, aweights=1 / np.bincount(is_bad)[is_bad * 1], bias=True))) or 1.0
     for place, parameter in enumerate(model.parameters):
         shuffled = np.tile(values[:, rows], _SHUFFLES)
         shuffled[place] = values[place, donors]
-        losses.append((parameter.name, whole - area_under(model.score(shuffled), np.tile(is_bad[rows], _SHUFFLES))))
+        fall = scores - model.score(shuffled).reshape(_SHUFFLES, -1).mean(axis=0)
+        losses.append((parameter.name, float(fall[is_bad].mean() - fall[~is_bad].mean()) / spread))
     return sorted(losses, key=lambda loss: -loss[1])
 
 

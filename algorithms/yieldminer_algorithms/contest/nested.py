@@ -70,12 +70,13 @@ def features_for(training: Dataset, options: ContestOptions) -> Features:
 def held_out_scores(
     dataset: Dataset, fold: Ints, options: ContestOptions, progress: Callable[[float], None] = lambda share: None
 ) -> tuple[dict[Name, Floats], dict[Name, str]]:
-    """For each classifier, folds by settings by units: the score from a model that saw neither that fold nor the unit's.
+    """Per classifier, folds by settings by units: scores by models that saw neither that fold nor the unit's.
 
     Also gives the reason for each classifier that could not be fitted.
     """
     count, is_bad = int(fold.max()) + 1, dataset.units.outcome.is_bad
-    scores = {name: np.empty((count, len(LEARNERS[name].settings), len(dataset))) for name in options.classifiers}
+    names = [name for name in LEARNERS if name in (options.classifiers or LEARNERS)]
+    scores = {name: np.empty((count, len(LEARNERS[name].settings), len(dataset))) for name in names}
     failed: dict[Name, str] = {}
     pairs, done = list(combinations_with_replacement(range(count), 2)), list[tuple[int, int]]()
 

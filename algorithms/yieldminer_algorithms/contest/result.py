@@ -1,7 +1,8 @@
 """The settings and results of a comparison of classifiers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Literal
 
 from yieldminer_algorithms.classifiers.assessment import Assessment, Roc
 from yieldminer_algorithms.classifiers.model import Classifier
@@ -16,15 +17,15 @@ Measure = Literal["cost", "auc", "accuracy"]
 class ContestOptions:
     """The `compare_classifiers` node documents each."""
 
-    classifiers: tuple[Name, ...] = get_args(Name)
+    classifiers: Sequence[Name] = ()
     miss_cost: float | None = None
     folds: int | None = None
     folds_by: Literal["time", "chance"] = "time"
     tune_by: Literal["auc", "cost"] = "auc"
-    specificities: tuple[float, ...] = (0.75, 0.9)
+    specificities: Sequence[float] = (0.75, 0.9)
     max_parameters: int = 20
     test_share: float = 0.25
-    map: tuple[str, ...] = ()
+    map: Sequence[str] = ()
     seed: int = 0
 
 
@@ -103,10 +104,12 @@ class Contest:
     """Cost is per 1,000 units, in false alarms."""
     failed: dict[Name, str]
     importance: list[tuple[str, float]]
-    """The test AUC that is lost when a parameter is shuffled, largest first."""
+    """On the test units, the separation of the grades that is lost when a parameter is shuffled. Largest first."""
     region: RegionMap | None
-    options: ContestOptions
-    """With the cost and the number of folds that were used."""
+    miss_cost: float
+    folds: int
+    by_time: bool
+    specificities: list[float]
     units: int
     bad: int
     """Of the earlier lots."""

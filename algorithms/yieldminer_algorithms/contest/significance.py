@@ -12,9 +12,8 @@ from scipy.special import fdtrc, roots_legendre, stdtr
 
 from yieldminer_algorithms.arrays import Floats
 from yieldminer_algorithms.contest.result import Anova, League, Name, Standing
-from yieldminer_algorithms.multiplicity import holm
+from yieldminer_algorithms.multiplicity import LEVEL, holm
 
-_ALPHA = 0.05
 _K_RATIO = 100
 _LARGEST_T = 1e3
 
@@ -80,7 +79,7 @@ def corrected_p(differences: Floats) -> float:
 
 @cache
 def _range(span: int, freedom: int) -> float:
-    return float(stats.studentized_range.ppf((1 - _ALPHA) ** (span - 1), span, freedom))
+    return float(stats.studentized_range.ppf((1 - LEVEL) ** (span - 1), span, freedom))
 
 
 def _error(table: Anova) -> float:

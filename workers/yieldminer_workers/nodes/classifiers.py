@@ -1,20 +1,26 @@
 """Nodes that train a model to flag bad units."""
 
 from dataclasses import replace
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from yieldminer_algorithms.contest.result import Contest, ContestOptions, Name
 from yieldminer_algorithms.rare.result import Criterion, Method, RareEvents, RareOptions, Screen
 from yieldminer_workers.tables.table import Table
+from yieldminer_workers.views.contest import show_contest
 from yieldminer_workers.views.rare import show_rare_events
-from yieldminer_workers.workflow.node import Context, Settings, node
+from yieldminer_workers.workflow.node import ColumnName, Context, Settings, node
 
 
-class RareSettings(Settings):
-    method: Method = RareOptions.method
-    """cross_validated judges models on five stretches of time. paper judges them on one, as published."""
+class _TestedSettings(Settings):
     test_share: float = Field(0.25, gt=0, lt=1)
     """The share of production, at its end, that is kept for the final test."""
+
+
+class RareSettings(_TestedSettings):
+    method: Method = RareOptions.method
+    """cross_validated judges models on five stretches of time. paper judges them on one, as published."""
     screen: Screen | None = None
     """How parameters are ranked before near-copies go; none keeps all. By default correlation, or relieff for paper."""
     criterion: Criterion | None = None
@@ -38,3 +44,33 @@ def rare_events(table: Table, settings: RareSettings, context: Context) -> RareE
 
     options = RareOptions(**settings.model_dump(exclude={"test_share"}), seed=context.seed)
     return replace(detect_rare_events(table.dataset, options, settings.test_share), notes=list(table.notes))
+
+
+class ContestSettings(_TestedSettings):
+    miss_cost: float | None = Field(None, gt=0, le=1e9)
+    """How many false alarms one missed defect is worth. By default, as many as there are good units per bad one."""
+    classifiers: list[Name] = []
+    """The classifiers to compare; all if empty."""
+    map: list[ColumnName] = Field([], max_length=2)
+    """The two parameters of the map. By default, those that matter most."""
+    folds: int | None = Field(None, ge=3, le=20)
+    """The most outer folds. By default 10, or 5 above 1,000 units."""
+    folds_by: Literal["time", "chance"] = ContestOptions.folds_by
+    """Folds are stretches of time, or lots dealt out by chance, which flatters a model on a line that drifts."""
+    tune_by: Literal["auc", "cost"] = ContestOptions.tune_by
+    """What chooses each classifier's settings in the inner folds."""
+    specificities: list[Annotated[float, Field(gt=0, lt=1)]] = Field(list(ContestOptions.specificities), max_length=5)
+    """The shares of good units passed at which the share of bad units caught is shown."""
+    max_parameters: int = Field(ContestOptions.max_parameters, ge=1, le=100)
+    """Each fit uses this many parameters at most: those with the highest information gain in its own units."""
+
+
+@node("Compare classifiers", "Models", view=show_contest)
+def compare_classifiers(table: Table, settings: ContestSettings, context: Context) -> Contest:
+    """Compares classifiers by nested cross-validation, and tests the one whose mistakes cost least."""
+    from yieldminer_algorithms.contest.comparing import compare
+
+    chosen = settings.model_dump() | {"map": [table.need(name) for name in settings.map]}
+    return replace(
+        compare(table.dataset, ContestOptions(**chosen, seed=context.seed), context.progress), notes=list(table.notes)
+    )
