@@ -58,6 +58,14 @@ class Finding:
     detail: Detail = None
     """The data behind its chart."""
 
+    @property
+    def gain(self) -> float | None:
+        """The part of the outcome's level that it accounts for: of a rate that it raises, the share of bad units."""
+        if self.share is None or self.inside is None or self.outside is None:
+            return None
+        excess = self.share * abs(self.inside.value - self.outside)
+        return excess / (excess + abs(self.outside)) if excess > 0 else 0
+
 
 def strength_of(estimate: Estimate, against: float = 0) -> float | None:
     """From the side of the 95% interval that faces `against`."""

@@ -18,10 +18,12 @@ Terms = set[tuple[Facet, str]]
 _STANDINGS = ["rejected", "consequence", "known", "confirmed", "disputed", "returned", "unreviewed"]
 _KINDS = ["parameter", "model", "pattern", "recipe", "suspect", "alarm", "cause"]
 _TERM_LENGTH = 200
+KIND_PLACES = 10
+WAITING = ("unreviewed", "returned", "disputed")
 
 
 def priority_of(standing: str, kind: str) -> int:
-    return 10 * _STANDINGS.index(standing) + _KINDS.index(kind)
+    return KIND_PLACES * _STANDINGS.index(standing) + _KINDS.index(kind)
 
 
 MEANINGS = {
@@ -34,6 +36,10 @@ MEANINGS = {
 
 def priorities(status: str | None = None, kind: str | None = None) -> list[int]:
     return [number for number, meant in MEANINGS.items() if status in (None, meant[0]) and kind in (None, meant[1])]
+
+
+def standing_in(priority: int) -> str:
+    return _STANDINGS[priority // KIND_PLACES]
 
 
 def terms(facet: Facet, values: Iterable[str]) -> Terms:
@@ -55,20 +61,26 @@ def terms_of(finding: Finding, evidence: Evidence) -> Terms:
     return terms("parameter", found.parameters) | terms("equipment", evidence.equipment) | said
 
 
+def _place(finding: Finding) -> dict[str, object]:
+    return {"line": finding.line, "priority": finding.priority, "gain": finding.gain}
+
+
 def reindex(session: Session, added: Mapping[Finding, Terms]) -> None:
-    """Brings these findings' priorities up to date, and adds to their terms."""
-    moved: dict[int, list[int]] = {}
+    """Brings these findings' places up to date, and adds to their terms."""
+    moved = []
     for finding in added:
         priority = priority_of("returned" if finding.returned else finding.status, finding.kind)
-        if priority != finding.priority:
-            finding.priority = priority
-            moved.setdefault(priority, []).append(finding.id)
-    for priority, numbers in moved.items():
-        session.execute(update(Term).where(Term.finding_id.in_(numbers)).values(priority=priority))
+        gain = stated(finding.statement).gain or 0
+        if (priority, gain) != (finding.priority, finding.gain):
+            finding.priority, finding.gain = priority, gain
+            moved.append(finding)
     stored = select(Term.finding_id, Term.facet, Term.value).where(Term.finding_id.in_([f.id for f in added]))
     known = {tuple(row) for row in session.execute(stored)}
+    indexed = {number for number, _, _ in known}
+    for finding in (finding for finding in moved if finding.id in indexed):
+        session.execute(update(Term).filter_by(finding_id=finding.id).values(_place(finding)))
     rows = [
-        {"finding_id": finding.id, "facet": facet, "value": value, "line": finding.line, "priority": finding.priority}
+        {"finding_id": finding.id, "facet": facet, "value": value, **_place(finding)}
         for finding, new in added.items()
         for facet, value in new
         if (finding.id, facet, value) not in known

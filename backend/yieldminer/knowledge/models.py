@@ -17,7 +17,11 @@ Facet = Literal["parameter", "equipment", "word"]
 
 class Finding(Record):
     __tablename__ = "findings"
-    __table_args__ = (Index(None, "priority", "id"), Index(None, "line", "priority", "id"), NO_REUSED_IDS)
+    __table_args__ = (
+        Index(None, "priority", "gain", "id"),
+        Index(None, "line", "priority", "gain", "id"),
+        NO_REUSED_IDS,
+    )
 
     line: Mapped[str]
     goal: Mapped[dict[str, Any]]
@@ -27,6 +31,8 @@ class Finding(Record):
     """Rejected, and its evidence has grown since."""
     priority: Mapped[int] = mapped_column(default=0)
     """Its place in lists. It spells out kind and status, so that one index serves the order and both filters."""
+    gain: Mapped[float] = mapped_column(server_default="0", default=0)
+    """Its place among those of one priority."""
     datasets: Mapped[int] = mapped_column(default=0)
     """In how many different ones a search has found it."""
     statement_id: Mapped[int | None]
@@ -92,12 +98,12 @@ class Sighting(Base):
 
 
 class Term(Base):
-    """What a finding is searched by. Its line and priority are repeated, so that an index gives a page in order."""
+    """What a finding is searched by. Its line and place are repeated, so that an index gives a page in order."""
 
     __tablename__ = "terms"
     __table_args__ = (
-        Index(None, "facet", "value", "priority", "finding_id"),
-        Index(None, "facet", "value", "line", "priority", "finding_id"),
+        Index(None, "facet", "value", "priority", "gain", "finding_id"),
+        Index(None, "facet", "value", "line", "priority", "gain", "finding_id"),
     )
 
     finding_id: Mapped[int] = mapped_column(ForeignKey(Finding.id, ondelete="CASCADE"), primary_key=True)
@@ -105,6 +111,7 @@ class Term(Base):
     value: Mapped[str] = mapped_column(primary_key=True)
     line: Mapped[str]
     priority: Mapped[int]
+    gain: Mapped[float] = mapped_column(server_default="0")
 
 
 class Signed(Record):
@@ -135,6 +142,7 @@ class Action(Signed):
     date: Mapped[str]
 
     author: Mapped[User] = relationship(lazy="joined", innerjoin=True)
+    finding: Mapped[Finding] = relationship(viewonly=True)
     checks: Mapped[list["Check"]] = relationship(order_by="Check.id", lazy="selectin")
 
 

@@ -1,6 +1,6 @@
 """Browsing, reviewing and exporting findings."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import FileResponse, HTMLResponse
@@ -17,9 +17,11 @@ from yieldminer.knowledge.reviews import add_review, latest_reviews
 from yieldminer.knowledge.schemas import (
     ActionReply,
     CheckReply,
+    ColumnSearch,
     FindingReply,
     FindingSummary,
     HistoryEntry,
+    ListedAction,
     Measured,
     NewAction,
     NewCheck,
@@ -27,10 +29,11 @@ from yieldminer.knowledge.schemas import (
     Refinement,
     Reviewed,
     ReviewReply,
+    RuleColumns,
     Summary,
     Trial,
 )
-from yieldminer.knowledge.search import Filtering, pair_of, search, summarise, summary_of
+from yieldminer.knowledge.search import Filtering, names_of, pair_of, search, summarise, summary_of
 from yieldminer.server.errors import found
 from yieldminer.server.outputs import FileFormat, download, report_page
 from yieldminer.server.schemas import Id, Name, Page, Paging
@@ -45,7 +48,7 @@ router = APIRouter()
 
 @router.get("/findings")
 def list_findings(_: Viewer, session: Reading, paging: Paging, asked: Filtering) -> Page[FindingSummary]:
-    """New ones first and rejected ones last; within a status, causes first. With `run`, each is as that run gave it."""
+    """By status, then kind, then gain, with new causes first. With `run`, each is as that run gave it."""
     return paging.of(session, search(session, asked), lambda row: FindingSummary.of(*pair_of(row)))
 
 
@@ -53,6 +56,14 @@ def list_findings(_: Viewer, session: Reading, paging: Paging, asked: Filtering)
 def summarise_findings(_: Viewer, session: Reading, line: Name | None = None, kind: Kind | None = None) -> Summary:
     summary = summarise(session, line, kind)
     return summary.model_copy(update={"parts": View.of(export.show_summary(summary)).parts})
+
+
+@router.get("/findings/names")
+def list_names(
+    _: Viewer, session: Reading, of: Literal["line", "equipment", "parameter"], search: Name | None = None
+) -> list[str]:
+    """The first 50 that have findings and hold `search`."""
+    return names_of(session, of, search or "")
 
 
 @router.get("/findings/export", response_class=FileResponse)
@@ -115,6 +126,14 @@ def review_finding(id: Id, asked: NewReview, user: Expert, services: Shared) -> 
         return add_review(session, found(session, Finding, id, lock=True), user, asked)
 
 
+@router.get("/findings/{id}/columns")
+def list_rule_columns(
+    id: Id, asked: Annotated[ColumnSearch, Query()], _: Analyst, services: Shared, session: Reading
+) -> RuleColumns:
+    """The parameters that a trial's rules can use."""
+    return trials.columns_for(services, session, found(session, Finding, id), asked)
+
+
 @router.post("/findings/{id}/trial")
 def try_rule(id: Id, asked: Trial, _: Analyst, services: Shared, session: Reading) -> Measured:
     """The statistics that the finding would have with other rules. Nothing is stored."""
@@ -135,10 +154,10 @@ def record_action(id: Id, asked: NewAction, user: Expert, services: Shared) -> A
 
 
 @router.get("/actions")
-def list_actions(_: Viewer, session: Reading, paging: Paging, line: Name | None = None) -> Page[ActionReply]:
+def list_actions(_: Viewer, session: Reading, paging: Paging, line: Name | None = None) -> Page[ListedAction]:
     """The newest first."""
-    query = select(Action).order_by(Action.id.desc())
-    return paging.of(session, query.join(Finding).filter_by(line=line) if line else query, ActionReply.model_validate)
+    query = select(Action).options(selectinload(Action.finding)).order_by(Action.id.desc())
+    return paging.of(session, query.join(Finding).filter_by(line=line) if line else query, ListedAction.model_validate)
 
 
 @router.post("/actions/{id}/checks", status_code=201)

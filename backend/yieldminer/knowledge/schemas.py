@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasPath, Field, field_validator, model_validator
 
+from yieldminer.datasets.schemas import ColumnHead
 from yieldminer.knowledge.evidence import stated
 from yieldminer.knowledge.models import Evidence, Finding, Origin, Status, Verdict
 from yieldminer.server.schemas import Body, Id, Reply
@@ -14,9 +15,11 @@ from yieldminer_algorithms.knowledge.finding import Finding as Found
 from yieldminer_algorithms.knowledge.finding import Kind
 from yieldminer_algorithms.knowledge.measuring import check_form
 from yieldminer_algorithms.rules import Rule
+from yieldminer_workers.tables.to_dataset import DIRECTIONS
 
 Comment = Annotated[str, Field(max_length=5_000, pattern=r"^[^\x00]*$")]
 MAX_CONDITIONS = 20
+MAX_LEVELS = 500
 
 
 class NewReview(Body):
@@ -38,6 +41,12 @@ class OnData(Body):
         if self.run and self.dataset:
             raise ValueError("give a run or a dataset, not both")
         return self
+
+
+class ColumnSearch(OnData):
+    search: str = Field("", max_length=1_000)
+    """A part of the name. A column with just this name comes first."""
+    limit: int = Field(50, ge=1, le=200)
 
 
 class Trial(OnData):
@@ -82,10 +91,12 @@ class Statement(Reply):
     p_adjusted: float | None
     strength: float | None
     """How many standard errors it stands from no effect."""
+    gain: float | None
+    """The part of the outcome's level that it accounts for: of a rate that it raises, the share of bad units."""
 
     @staticmethod
     def fields_of(found: Found) -> dict[str, Any]:
-        return vars(found) | {"rules": found.claim.rules if found.claim else []}
+        return vars(found) | {"rules": found.claim.rules if found.claim else [], "gain": found.gain}
 
 
 class FindingSummary(Statement):
@@ -94,6 +105,8 @@ class FindingSummary(Statement):
     status: Status
     line: str
     target: str
+    is_rate: bool
+    """`inside` and `outside` are shares of units, and not means of the target."""
     equipment: list[str]
     created: datetime
     datasets: int
@@ -111,7 +124,9 @@ class FindingSummary(Statement):
         """With `evidence`, as one run gave it."""
         shown = evidence or finding.statement
         own = ("id", "status", "line", "created", "datasets", "returned", "left_out")
-        fields = cls.fields_of(stated(shown)) | {name: getattr(finding, name) for name in own}
+        fields = cls.fields_of(found := stated(shown)) | {name: getattr(finding, name) for name in own}
+        counts_units = found.claim is not None and (found.claim.of_bad or found.claim.defect is not None)
+        fields["is_rate"] = counts_units or not set(finding.goal["bad"]) <= set(DIRECTIONS)
         fields |= {"kind": (evidence or finding).kind, "target": finding.goal["target"], "evidence_id": shown.id}
         fields |= {"equipment": shown.equipment, "folded": finding.status == "rejected" and not finding.returned}
         return cls.model_validate(fields | more)
@@ -171,6 +186,21 @@ class ActionReply(_Signed):
     text: str
     date: str
     checks: list[CheckReply]
+
+
+class ListedAction(ActionReply):
+    finding_text: str = Field(validation_alias=AliasPath("finding", "statement", "text"))
+    line: str = Field(validation_alias=AliasPath("finding", "line"))
+
+
+class RuleColumn(ColumnHead):
+    levels: list[str]
+    """A category's, up to 500."""
+
+
+class RuleColumns(Reply):
+    total: int
+    items: list[RuleColumn]
 
 
 class FindingReply(FindingSummary):

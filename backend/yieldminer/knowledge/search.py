@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Depends, Query
 from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import Session, aliased, contains_eager
 
-from yieldminer.knowledge.index import MEANINGS, priorities, terms
+from yieldminer.knowledge.index import KIND_PLACES, MEANINGS, WAITING, priorities, standing_in, terms
 from yieldminer.knowledge.models import Evidence, Facet, Finding, Sighting, Status, Term
 from yieldminer.knowledge.schemas import FindingSummary, Summary, Tally
 from yieldminer.server.schemas import MAX_ID
@@ -17,6 +17,7 @@ from yieldminer_algorithms.knowledge.finding import Kind
 
 _PROBED = 2_000
 _TOP = 15
+_NAMES = 50
 
 _Text = Annotated[str | None, Query(min_length=1, max_length=1_000)]
 
@@ -30,6 +31,8 @@ class Filters:
     equipment: _Text = None
     parameter: _Text = None
     text: Annotated[str | None, Query(max_length=200, description="Whole words, all of which must be there.")] = None
+    waiting: Annotated[bool, Query(description="The unreviewed, returned and disputed ones, kind by kind.")] = False
+    folded: bool | None = None
 
 
 Filtering = Annotated[Filters, Depends()]
@@ -42,7 +45,11 @@ def search(session: Session, asked: Filters) -> Select[Any]:
     if asked.run is not None:
         return _of_run(asked).where(*(_has(Sighting.finding_id, term) for term in wanted))
     if not wanted:
-        return select(Finding).where(*_narrowed(Finding, asked)).order_by(Finding.priority.desc(), Finding.id.desc())
+        return (
+            select(Finding)
+            .where(*_narrowed(Finding, asked))
+            .order_by(*_order(asked, Finding.priority, Finding.gain, Finding.id))
+        )
 
     def having(term: tuple[Facet, str]) -> list[ColumnElement[bool]]:
         return [Term.facet == term[0], Term.value == term[1], *_narrowed(Term, asked)]
@@ -54,7 +61,7 @@ def search(session: Session, asked: Filters) -> Select[Any]:
     rarest, *others = sorted(wanted, key=frequency) if len(wanted) > 1 else wanted
     query = select(Finding).select_from(Term).join(Finding, Finding.id == Term.finding_id)
     query = query.where(*having(rarest), *(_has(Term.finding_id, term) for term in others))
-    return query.order_by(Term.priority.desc(), Term.finding_id.desc())
+    return query.order_by(*_order(asked, Term.priority, Term.gain, Term.finding_id))
 
 
 def pair_of(row: Finding | Sighting) -> tuple[Finding, Evidence | None]:
@@ -63,9 +70,22 @@ def pair_of(row: Finding | Sighting) -> tuple[Finding, Evidence | None]:
 
 def _narrowed(model: type[Finding] | type[Term], asked: Filters) -> list[ColumnElement[bool]]:
     conditions = [model.line == asked.line] if asked.line else []
-    if asked.status or asked.kind:
-        conditions.append(model.priority.in_(priorities(asked.status, asked.kind)))
+    if len(wanted := _priorities(asked, asked.kind)) < len(MEANINGS):
+        conditions.append(model.priority.in_(wanted))
     return conditions
+
+
+def _priorities(asked: Filters, kind: Kind | None) -> list[int]:
+    def is_wanted(standing: str) -> bool:
+        return asked.folded in (None, standing == "rejected") and (standing in WAITING or not asked.waiting)
+
+    return [priority for priority in priorities(asked.status, kind) if is_wanted(standing_in(priority))]
+
+
+def _order(asked: Filters, priority: Any, *then: Any) -> list[Any]:
+    """In the queue, a cause that has returned must not wait behind every new parameter."""
+    first = [priority % KIND_PLACES] if asked.waiting else []
+    return [column.desc() for column in (*first, priority, *then)]
 
 
 def _has(finding: Any, term: tuple[Facet, str]) -> ColumnElement[bool]:
@@ -76,10 +96,17 @@ def _has(finding: Any, term: tuple[Facet, str]) -> ColumnElement[bool]:
 def _of_run(asked: Filters) -> Select[Any]:
     # A run has few findings. The expressions keep the planner from walking an index of all findings to spare a sort.
     query = select(Sighting).filter_by(run_id=asked.run).join(Sighting.finding).join(Sighting.evidence)
-    wanted = [(Finding.line + "", asked.line), (Finding.status, asked.status), (Evidence.kind, asked.kind)]
+    wanted = [(Finding.line + "", asked.line), (Evidence.kind, asked.kind)]
+    query = query.where((Finding.priority + 0).in_(_priorities(asked, None)))
     query = query.where(*(column == value for column, value in wanted if value))
     query = query.options(contains_eager(Sighting.finding), contains_eager(Sighting.evidence))
-    return query.order_by((Finding.priority + 0).desc(), Finding.id.desc())
+    return query.order_by(*_order(asked, Finding.priority + 0, Finding.gain, Finding.id))
+
+
+def names_of(session: Session, facet: Literal["line", "equipment", "parameter"], part: str) -> list[str]:
+    column = Finding.line if facet == "line" else Term.value
+    query = select(column).where(column.icontains(part, autoescape=True)).distinct().order_by(column).limit(_NAMES)
+    return list(session.scalars(query if facet == "line" else query.where(Term.facet == facet)))
 
 
 def summarise(session: Session, line: str | None, kind: Kind | None) -> Summary:

@@ -10,19 +10,24 @@ from sqlalchemy.orm import Session
 from yieldminer.accounts.models import User
 from yieldminer.datasets.models import Dataset
 from yieldminer.datasets.roles import Roles, with_roles
+from yieldminer.datasets.schemas import matching
 from yieldminer.datasets.tables import table_of
 from yieldminer.knowledge.deposit import source_of
 from yieldminer.knowledge.evidence import as_json, evidence_of, shape, stated
 from yieldminer.knowledge.index import reindex, terms_of, words_in
 from yieldminer.knowledge.models import Action, Check, Evidence, Finding, Sighting
 from yieldminer.knowledge.schemas import (
+    MAX_LEVELS,
     ActionReply,
     CheckReply,
+    ColumnSearch,
     HistoryEntry,
     NewAction,
     NewCheck,
     OnData,
     Refinement,
+    RuleColumn,
+    RuleColumns,
     Trial,
 )
 from yieldminer.runs.models import Run
@@ -55,6 +60,23 @@ def _table(services: Services, session: Session, finding: Finding, asked: OnData
             table = services.store.load(sighting.table_key, Table)
             return table, source_of(found(session, Run, sighting.run_id)), sighting.run_id
     raise HTTPException(410, "The table that it was found in is gone. Name a dataset to measure it on.")
+
+
+def columns_for(services: Services, session: Session, finding: Finding, asked: ColumnSearch) -> RuleColumns:
+    with services.interactive:
+        table, _, _ = _table(services, session, finding, asked)
+        parameters = {parameter.name: parameter for parameter in table.dataset.parameters}
+    names = sorted(matching(parameters, asked.search), key=lambda name: name != asked.search)
+    items = [
+        RuleColumn(
+            name=name,
+            type="number" if (levels := parameters[name].levels) is None else "category",
+            unit=parameters[name].unit,
+            levels=list(levels or ())[:MAX_LEVELS],
+        )
+        for name in names[: asked.limit]
+    ]
+    return RuleColumns(total=len(names), items=items)
 
 
 def try_rules(services: Services, session: Session, finding: Finding, asked: Trial) -> Evidence:

@@ -109,11 +109,36 @@ def test_a_rejected_suspect_is_folded_and_returns_as_the_same_finding_once_it_is
     back = line.on("ovenTemp", status="rejected", kind="cause")
     assert (back["id"], back["folded"], back["returned"]) == (suspect["id"], False, True)
     assert ids(line.findings())[-2:] == [back["id"], line.on("etch_tool")["id"]]
+    assert back["id"] in ids(line.findings(waiting=True, folded=False))
     line.review(back, "rejected")
     line.run(made(3, risk=0.25))
     assert line.on("ovenTemp")["folded"]
     line.run(made(4, risk=0.7))
     assert line.on("ovenTemp")["returned"]
+
+
+def test_the_queue_goes_by_kind_and_then_by_gain(line, expert, server):
+    line.run(frame := made(1, risk=0.6))
+    heat = line.on("ovenTemp")
+    (cut,) = (condition["low"] for condition in heat["rules"][0]["conditions"])
+    scrap, cool = frame["grade"] == "SCRAP", frame["ovenTemp"] < cut
+    assert heat["gain"] == pytest.approx(1 - scrap.filter(cool).mean() / scrap.mean())
+    assert (heat["is_rate"], line.findings(waiting=True)[0]) == (True, heat)
+    line.run(made(1), target="haze", keep=["grade"])
+    assert {(f["target"], f["is_rate"]) for f in line.findings()} == {("grade", True), ("haze", False)}
+    narrow = [{"conditions": [{"parameter": "ovenTemp", "test": "within", "low": 211}]}]
+    ok(expert.post(f"/api/findings/{heat['id']}/refinements", json={"rules": narrow}))
+    for filters in ({}, {"text": "grade"}):
+        causes = line.findings(kind="cause", **filters)
+        assert causes == sorted(causes, key=lambda finding: -finding["gain"])
+        assert heat["id"] in ids(causes[1:])
+    line.run(made(9, risk=0.11), target="grade", bad="OK")
+    line.review(heat, "known")
+    assert heat["id"] not in ids(line.findings(waiting=True))
+    line.review(heat, "rejected", server.client("expert"))
+    queue = line.findings(waiting=True)
+    assert heat["id"] in ids(queue[:-1])
+    assert [f["kind"] for f in queue] == sorted(f["kind"] for f in queue)
 
 
 def test_reviews_are_kept_and_disagreement_shows(line, server):
@@ -192,6 +217,10 @@ def test_a_refined_rule_has_its_own_figures_and_is_what_later_runs_measure(line,
         {"parameter": "etch_tool", "test": "levels", "levels": ["T3"]},
     ]
     asked = {"rules": [{"conditions": both}]}
+    assert ok(expert.get(f"{path}/columns", params={"search": "TOOL"}))["items"] == [
+        {"name": "etch_tool", "type": "category", "unit": None, "levels": ["T1", "T2", "T3", "T4"]}
+    ]
+    assert ok(expert.get(f"{path}/columns", params={"search": "grade"}))["total"] == 0
     tried = ok(expert.post(f"{path}/trial", json=asked))
     assert len(line.history(heat)) == 1
     refined = ok(expert.post(f"{path}/refinements", json=asked | {"dataset": line.dataset, "comment": "Only there"}))
@@ -226,6 +255,7 @@ def test_an_action_is_checked_before_and_after(line, expert):
         dataset = upload(expert, made(2, risk=0.6, units=4000, fixed_from=fixed_from), line=line.name)
         check = ok(expert.post(checks, json={"dataset": dataset}))
     (listed,) = ok(expert.get("/api/actions", params={"line": line.name}))["items"]
+    assert (listed["line"], listed["finding_text"]) == (line.name, line.on("ovenTemp")["text"])
     assert [one["verdict"] == "better" for one in listed["checks"]] == [False, True]
     assert ok(expert.get(f"/api/checks/{check['id']}/view"))["parts"][-1]["type"] == "chart"
     assert expert.post(checks, json={"dataset": upload(expert, made(2), line="elsewhere")}).status_code == 422
@@ -310,6 +340,7 @@ def test_searches_and_summaries_agree_with_a_scan(investigated):
         ({"run": run["id"]}, lambda f: True),
         ({"kind": "pattern"}, lambda f: f["kind"] == "pattern"),
         ({"status": "rejected"}, lambda f: f["status"] == "rejected"),
+        ({"folded": True}, lambda f: f["folded"]),
         ({"parameter": name}, lambda f: name in f["parameters"]),
         ({"equipment": equipment}, lambda f: equipment in f["equipment"]),
         ({"text": "Grade"}, lambda f: True),
@@ -318,6 +349,10 @@ def test_searches_and_summaries_agree_with_a_scan(investigated):
     for place, (one, first) in enumerate(filters):
         for other, second in filters[place:]:
             assert ids(line.findings(**one | other)) == ids(f for f in everything if first(f) and second(f))
+    assert ids(line.findings(folded=False)) == ids(f for f in everything if not f["folded"])
+    for of, known in (("line", line.name), ("equipment", equipment), ("parameter", name)):
+        assert known in ok(line.client.get("/api/findings/names", params={"of": of, "search": known[1:].upper()}))
+        assert ok(line.client.get("/api/findings/names", params={"of": of, "search": "%"})) == []
     assert line.findings(limit=3, offset=2) == everything[2:5]
     summary = ok(line.client.get("/api/findings/summary", params={"line": line.name}))
     for title, facet in (("kinds", "kind"), ("equipment", "equipment"), ("parameters", "parameter")):

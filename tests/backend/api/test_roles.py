@@ -31,6 +31,7 @@ NEEDS = {
         GET /api/findings  GET /api/findings/summary  GET /api/findings/export  GET /api/findings/report
         GET /api/findings/{id}  GET /api/findings/{id}/view  GET /api/findings/{id}/history
         GET /api/findings/{id}/reviews  GET /api/actions  GET /api/checks/{id}/view  GET /api/knowledge
+        GET /api/findings/names
     """,
     "analyst": """
         POST /api/datasets  PATCH /api/datasets/{id}  DELETE /api/datasets/{id}
@@ -38,7 +39,7 @@ NEEDS = {
         POST /api/workflows/{id}/versions
         POST /api/runs  POST /api/runs/{id}/cancel  POST /api/runs/{id}/retry  DELETE /api/runs/{id}
         POST /api/schedules  PATCH /api/schedules/{id}  DELETE /api/schedules/{id}
-        POST /api/findings/{id}/trial
+        POST /api/findings/{id}/trial  GET /api/findings/{id}/columns
     """,
     "expert": """
         POST /api/findings/{id}/reviews  POST /api/findings/{id}/refinements  POST /api/findings/{id}/actions
