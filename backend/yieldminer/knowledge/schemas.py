@@ -196,6 +196,8 @@ class ListedAction(ActionReply):
 class RuleColumn(ColumnHead):
     levels: list[str]
     """A category's, up to 500."""
+    usual: tuple[float, float] | None
+    """Where nine in ten readings lie. Only for a number whose whole name was searched for."""
 
 
 class RuleColumns(Reply):

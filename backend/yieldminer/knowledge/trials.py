@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 from fastapi import HTTPException
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -35,11 +36,12 @@ from yieldminer.server.database import storable
 from yieldminer.server.errors import found
 from yieldminer.server.services import Services
 from yieldminer_algorithms.before_after import before_and_after
+from yieldminer_algorithms.data import Dataset as Data
 from yieldminer_algorithms.errors import InputError
 from yieldminer_algorithms.knowledge.measuring import check_fit, measure
 from yieldminer_workers.findings import as_measured
 from yieldminer_workers.nodes.causes import clock_of
-from yieldminer_workers.tables.table import Table
+from yieldminer_workers.tables.table import ColumnType, Table
 from yieldminer_workers.views.before_after import change_in_words
 
 
@@ -64,19 +66,20 @@ def _table(services: Services, session: Session, finding: Finding, asked: OnData
 
 def columns_for(services: Services, session: Session, finding: Finding, asked: ColumnSearch) -> RuleColumns:
     with services.interactive:
-        table, _, _ = _table(services, session, finding, asked)
-        parameters = {parameter.name: parameter for parameter in table.dataset.parameters}
-    names = sorted(matching(parameters, asked.search), key=lambda name: name != asked.search)
-    items = [
-        RuleColumn(
-            name=name,
-            type="number" if (levels := parameters[name].levels) is None else "category",
-            unit=parameters[name].unit,
-            levels=list(levels or ())[:MAX_LEVELS],
-        )
-        for name in names[: asked.limit]
-    ]
+        dataset = _table(services, session, finding, asked)[0].dataset
+        names = sorted(matching(dataset.index, asked.search), key=lambda name: name != asked.search)
+        items = [_described(dataset, name, measured=name == asked.search) for name in names[: asked.limit]]
     return RuleColumns(total=len(names), items=items)
+
+
+def _described(dataset: Data, name: str, *, measured: bool) -> RuleColumn:
+    parameter, usual = dataset.parameters[dataset.index[name]], None
+    if measured and parameter.levels is None:
+        (readings,) = dataset.collect([dataset.index[name]])
+        usual = np.nanquantile(readings, [0.05, 0.95], method="nearest").tolist()
+    kind: ColumnType = "number" if parameter.levels is None else "category"
+    levels = list(parameter.levels or ())[:MAX_LEVELS]
+    return RuleColumn(name=name, type=kind, unit=parameter.unit, levels=levels, usual=usual)
 
 
 def try_rules(services: Services, session: Session, finding: Finding, asked: Trial) -> Evidence:

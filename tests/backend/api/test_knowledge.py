@@ -117,7 +117,7 @@ def test_a_rejected_suspect_is_folded_and_returns_as_the_same_finding_once_it_is
     assert line.on("ovenTemp")["returned"]
 
 
-def test_the_queue_goes_by_kind_and_then_by_gain(line, expert, server):
+def test_findings_of_one_kind_go_by_gain(line, expert):
     line.run(frame := made(1, risk=0.6))
     heat = line.on("ovenTemp")
     (cut,) = (condition["low"] for condition in heat["rules"][0]["conditions"])
@@ -132,13 +132,17 @@ def test_the_queue_goes_by_kind_and_then_by_gain(line, expert, server):
         causes = line.findings(kind="cause", **filters)
         assert causes == sorted(causes, key=lambda finding: -finding["gain"])
         assert heat["id"] in ids(causes[1:])
-    line.run(made(9, risk=0.11), target="grade", bad="OK")
+
+
+def test_a_disputed_cause_waits_before_new_findings_of_lesser_kinds(line, server):
+    investigate(line.client, upload(line.client, made(1), line=line.name))
+    heat = line.on("ovenTemp", kind="cause")
     line.review(heat, "known")
     assert heat["id"] not in ids(line.findings(waiting=True))
     line.review(heat, "rejected", server.client("expert"))
     queue = line.findings(waiting=True)
-    assert heat["id"] in ids(queue[:-1])
-    assert [f["kind"] for f in queue] == sorted(f["kind"] for f in queue)
+    assert queue[-1]["kind"] == "parameter"
+    assert ids(queue).index(heat["id"]) == len(line.findings(kind="cause")) - 1
 
 
 def test_reviews_are_kept_and_disagreement_shows(line, server):
@@ -218,8 +222,10 @@ def test_a_refined_rule_has_its_own_figures_and_is_what_later_runs_measure(line,
     ]
     asked = {"rules": [{"conditions": both}]}
     assert ok(expert.get(f"{path}/columns", params={"search": "TOOL"}))["items"] == [
-        {"name": "etch_tool", "type": "category", "unit": None, "levels": ["T1", "T2", "T3", "T4"]}
+        {"name": "etch_tool", "type": "category", "unit": None, "levels": ["T1", "T2", "T3", "T4"], "usual": None}
     ]
+    (oven,) = ok(expert.get(f"{path}/columns", params={"search": "ovenTemp"}))["items"]
+    assert frame["ovenTemp"].is_between(*oven["usual"]).mean() == pytest.approx(0.9, abs=0.002)
     assert ok(expert.get(f"{path}/columns", params={"search": "grade"}))["total"] == 0
     tried = ok(expert.post(f"{path}/trial", json=asked))
     assert len(line.history(heat)) == 1
