@@ -1,6 +1,7 @@
 """A process's Spark session. Tasks run the product's own functions; Spark places, retries and shuffles them."""
 
 import copyreg
+import gc
 import os
 import shutil
 import sys
@@ -8,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import cache, reduce
 from importlib.util import find_spec
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -44,7 +45,6 @@ _DEFAULTS = {
     "spark.locality.wait": "0",
     **{f"spark.executorEnv.{name}": "1" for name in _ONE_THREAD},
 }
-_LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
 
 
 class Spark:
@@ -97,7 +97,8 @@ class Spark:
         """Each task gets some consecutive items."""
         count = min(len(items), max(self.context.defaultParallelism, len(items) // _ITEMS_PER_TASK))
         parts = [items[start:stop] for start, stop in pairwise(len(items) * part // count for part in range(count + 1))]
-        return self.context.parallelize(parts, count).mapPartitions(guarded(lambda given: work(next(given))))
+        # Spark keeps a Python worker, with all that it has loaded, only if its task reads its input to the end.
+        return self.context.parallelize(parts, count).mapPartitions(guarded(lambda given: work(*given)))
 
     def collect(self, results: "RDD[T]") -> list[T]:
         """Runs a job. The first refusal in the order of the data is raised."""
@@ -136,8 +137,16 @@ def guarded(work: Callable[[Iterator[S]], Iterable[T]]) -> Callable[[Iterator[S]
             yield from work(items)
         except (InputError, Uncut) as error:
             yield error
+        _freeze(len(sys.modules))
 
     return run
+
+
+@cache
+def _freeze(modules: int) -> None:
+    """A worker collects garbage after every task. Going through all that was imported would take longer than most."""
+    gc.collect()
+    gc.freeze()
 
 
 def _explained(error: Exception) -> Exception:
@@ -183,7 +192,9 @@ def _connect(config: WorkerConfig) -> "SparkContext":
     copyreg.pickle(CPUDispatcher, lambda kernel: kernel.__qualname__)
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     master = config.spark_master or "local[*]"
-    settings = _DEFAULTS | (_LOOPBACK if master.startswith("local") else {}) | config.spark_options
+    if master.startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    settings = _DEFAULTS | config.spark_options
     try:
         return SparkContext(master, conf=SparkConf().setAll(list(settings.items())))
     except (Py4JError, PySparkException) as error:
