@@ -1,10 +1,10 @@
 """How many planted causes are found, and how many stated ones are false. No seed here was used in development."""
 
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import cause_peers
+from benchmarks.harness import Row
 from benchmarks.recall_plot import recall_svg
 from tests.lines import scored, simulated
 from yieldminer_algorithms.causes.investigation import find_causes
@@ -16,15 +16,6 @@ PEER_LINES = LINES[:5]
 NULL_LINES = range(20_000, 20_200)
 TARGETS = {0.4: 0, 0.6: 0.75, 0.8: 0, 1.0: 0.9}
 PLOT = Path(__file__).parents[1] / "docs" / "recall.svg"
-
-
-@dataclass(frozen=True)
-class Row:
-    cells: list
-    holds: bool = True
-
-    def __str__(self):
-        return f"| {' | '.join(map(str, self.cells))} |{'' if self.holds else ' MISSED'}"
 
 
 def header(*titles):

@@ -34,6 +34,15 @@ class Comparison:
         return f"| {' | '.join(cells)} |{'' if self.holds else ' MISSED'}"
 
 
+@dataclass(frozen=True)
+class Row:
+    cells: list
+    holds: bool = True
+
+    def __str__(self):
+        return f"| {' | '.join(map(str, self.cells))} |{'' if self.holds else ' MISSED'}"
+
+
 HEADER = "| Work | Peer | Yieldminer | Peer's time | Ratio | Target | Answers |\n|---|---|--:|--:|--:|--:|---|"
 
 

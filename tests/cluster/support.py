@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import sys
@@ -15,7 +16,9 @@ from redis import Redis, RedisError
 from tests.backend.api.support import Real, ok, wait_for
 from yieldminer.server.config import Config
 
-ROOT = Path(__file__).parents[2]
+_PATH = [str(Path(__file__).with_name("plugin")), *filter(None, [os.environ.get("PYTHONPATH")])]
+PLUGIN = {"PYTHONPATH": os.pathsep.join(_PATH)}
+"""The environment in which the steps in that folder are installed."""
 
 
 class RealRedis:
@@ -59,7 +62,7 @@ class RealWorker:
 
     def kill(self):
         if self.process.poll() is None:
-            self.signal_all(9)
+            self.signal_all(signal.SIGKILL)
             self.process.wait()
 
 
@@ -117,8 +120,7 @@ def running_cluster(folder, database_url=None, *, environment=None, **settings):
         (redis := RealRedis(folder)).start()
         stack.callback(redis.kill)
         settings = {"broker_url": redis.url, "store": str(folder / "store")} | settings
-        path = os.pathsep.join(filter(None, [str(ROOT / "tests/cluster/plugin"), os.environ.get("PYTHONPATH")]))
-        shared = {"PYTHONPATH": path} | _variables(settings) | (environment or {})
+        shared = PLUGIN | _variables(settings) | (environment or {})
         config = Config(home=folder / "home", database_url=database_url, store=settings["store"])
         cluster = Cluster(folder, redis, stack.enter_context(Real(config, shared)), shared)
         stack.callback(cluster.kill_workers)

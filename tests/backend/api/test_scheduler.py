@@ -8,9 +8,9 @@ from sqlalchemy import select
 
 from tests.backend.api.support import InProcess, new_config, ok, upload, wait_for
 from yieldminer.runs.models import Run
-from yieldminer.runs.progress import ActiveRun
+from yieldminer.runs.progress import MAX_LOSSES, ActiveRun
 from yieldminer.runs.scheduler import Scheduler
-from yieldminer_workers.execution.messages import Progress, Worker
+from yieldminer_workers.execution.messages import Failed, Progress, Worker
 from yieldminer_workers.execution.perform import Performer
 
 
@@ -143,6 +143,35 @@ def test_a_failure_to_record_costs_only_time(idle, monkeypatch):
     with scheduling(idle) as workers:
         assert workers.finish().attempt != workers.finish().attempt
         wait_for_state(client, run, "succeeded")
+
+
+def test_a_task_that_was_never_started_is_no_loss(idle):
+    client = idle.client("analyst")
+    run = submit(client, upload(client))
+    with scheduling(idle) as workers:
+        for _ in range(MAX_LOSSES):
+            (task,) = wait_for(lambda: workers.tasks)
+            workers.answer(Failed(task.attempt, "returned", "It is draining."))
+            wait_for(lambda task=task: task not in workers.tasks)
+        workers.finish()
+        assert wait_for_state(client, run, "succeeded")["nodes"][0]["worker"] == "puppet"
+
+
+def test_the_monitor_shows_tasks_queues_and_counts(idle):
+    def monitor():
+        return ok(client.get("/api/cluster"))
+
+    client = idle.client("analyst")
+    first, second = (submit(client, upload(client)) for _ in range(2))
+    with scheduling(idle) as workers:
+        (task,) = wait_for(lambda: [task for worker in monitor()["workers"] for task in worker["tasks"]])
+        assert (task["run_id"], task["type"]) == (first, "read_table")
+        assert [(queue["running"], queue["queued"]) for queue in monitor()["queues"]] == [(1, 1)]
+        workers.finish()
+        workers.answer(Failed(wait_for(lambda: workers.tasks)[0].attempt, "input", "No."))
+        wait_for_state(client, second, "failed")
+        wait_for(lambda: [(w["completed"], w["failed"], w["tasks"]) for w in monitor()["workers"]] == [(1, 1, [])])
+        assert monitor()["queues"] == []
 
 
 def test_a_run_that_no_longer_builds_fails_alone(idle):

@@ -32,13 +32,14 @@ from yieldminer_workers.execution.pool import ProcessPool
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.workflow.library import node_types
 
+_LOOK_SECONDS = 5
 log = logging.getLogger(__name__)
 
 
 class Agent:
     def __init__(self, broker: Broker, config: WorkerConfig, name: str, tags: list[str]) -> None:
         self._broker, self._config, self._store = broker, config, ArtifactStore(config.artifacts)
-        has = tuple(sorted(set(tags))), tuple(config.connections), frozenset(node_types())
+        has = tuple(sorted(set(tags))), tuple(config.connections)
         self._worker = Worker(uuid4().hex, name, config.slots, config.node_memory_mb * 10**6, *has)
         self._release, self._gauge = version("yieldminer"), Gauge()
         self._attempts: dict[str, Report] = {}
@@ -58,7 +59,8 @@ class Agent:
         celery.task(name=PERFORM)(self._take)
         for _ in range(self._worker.slots):
             self._free.put(ProcessPool(self._config, slots=1))
-        threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True).start()
+        for loop in (self._keep_looking, self._keep_beating):
+            threading.Thread(target=loop, daemon=True).start()
         quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         celery.WorkController(pool="threads", concurrency=self._worker.slots, **quiet).start()
         while not self._free.empty():
@@ -128,13 +130,19 @@ class Agent:
                 self._attempts.pop(attempt, None)
         return granted
 
+    def _keep_looking(self) -> None:
+        """Programs come and go. Apart from the heartbeat, which a slow disk or store must not hold up."""
+        while True:
+            with suppress(OSError):
+                self._worker = replace(self._worker, node_types=frozenset(node_types()))
+                self._sees_store = self._sees_store or greeting_key(self._worker.id) in self._store
+            time.sleep(_LOOK_SECONDS if self._sees_store else BEAT_SECONDS)
+
     def _keep_beating(self) -> None:
         reachable, gone = True, False
         while not gone:
             self._news.wait(BEAT_SECONDS)
             self._news.clear()
-            with suppress(OSError):
-                self._sees_store = self._sees_store or greeting_key(self._worker.id) in self._store
             beat = self._beat()
             gone = beat.state == "gone"
             try:
