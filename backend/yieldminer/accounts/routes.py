@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 
 @router.get("/users")
 def list_users(_: Admin, session: Reading, paging: Paging) -> Page[UserReply]:
-    return paging.of(session, select(User).order_by(User.id), UserReply.model_validate)
+    """The newest first."""
+    return paging.of(session, select(User).order_by(User.id.desc()), UserReply.model_validate)
 
 
 @router.post("/users", status_code=201)

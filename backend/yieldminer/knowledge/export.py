@@ -15,7 +15,7 @@ from yieldminer_algorithms.before_after import BeforeAfter
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.views.amounts import plural
 from yieldminer_workers.views.before_after import show_before_after
-from yieldminer_workers.views.charts import BAD, GOOD, MAIN, MUTED, axis, chart, label
+from yieldminer_workers.views.charts import GOOD, MAIN, MUTED, axis, chart, label
 from yieldminer_workers.views.knowledge import show_finding
 from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, Part, Text
 
@@ -26,7 +26,7 @@ Listed = Sequence[tuple[Finding, Evidence | None]]
 _CHECKED = TypeAdapter(BeforeAfter)
 _STATUSES: dict[Status, tuple[str, str]] = {
     "known": ("Already known", MAIN),
-    "confirmed": ("Newly confirmed", BAD),
+    "confirmed": ("Newly confirmed", "#22a886"),
     "rejected": ("Rejected", "#d5dae0"),
     "consequence": ("Consequence", MUTED),
     "disputed": ("Disputed", "#e0a030"),

@@ -105,6 +105,7 @@ class FindingSummary(Statement):
     status: Status
     line: str
     target: str
+    target_is_number: bool
     is_rate: bool
     """`inside` and `outside` are shares of units, and not means of the target."""
     equipment: list[str]
@@ -126,7 +127,8 @@ class FindingSummary(Statement):
         own = ("id", "status", "line", "created", "datasets", "returned", "left_out")
         fields = cls.fields_of(found := stated(shown)) | {name: getattr(finding, name) for name in own}
         counts_units = found.claim is not None and (found.claim.of_bad or found.claim.defect is not None)
-        fields["is_rate"] = counts_units or not set(finding.goal["bad"]) <= set(DIRECTIONS)
+        is_number = set(finding.goal["bad"]) <= set(DIRECTIONS)
+        fields |= {"target_is_number": is_number, "is_rate": counts_units or not is_number}
         fields |= {"kind": (evidence or finding).kind, "target": finding.goal["target"], "evidence_id": shown.id}
         fields |= {"equipment": shown.equipment, "folded": finding.status == "rejected" and not finding.returned}
         return cls.model_validate(fields | more)

@@ -125,7 +125,8 @@ def test_findings_of_one_kind_go_by_gain(line, expert):
     assert heat["gain"] == pytest.approx(1 - scrap.filter(cool).mean() / scrap.mean())
     assert (heat["is_rate"], line.findings(waiting=True)[0]) == (True, heat)
     line.run(made(1), target="haze", keep=["grade"])
-    assert {(f["target"], f["is_rate"]) for f in line.findings()} == {("grade", True), ("haze", False)}
+    targets = {(f["target"], f["target_is_number"], f["is_rate"]) for f in line.findings()}
+    assert targets == {("grade", False, True), ("haze", True, False)}
     narrow = [{"conditions": [{"parameter": "ovenTemp", "test": "within", "low": 211}]}]
     ok(expert.post(f"/api/findings/{heat['id']}/refinements", json={"rules": narrow}))
     for filters in ({}, {"text": "grade"}):

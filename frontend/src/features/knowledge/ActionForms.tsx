@@ -59,7 +59,7 @@ export function CheckAction({ finding, action, onChecked, onClose }: CheckProps)
     },
     meta: { showsError: true },
   });
-  const expected = Number(hoped) / (finding.is_rate ? 100 : 1) || null;
+  const expected = Number(hoped) / (finding.target_is_number ? 1 : 100) || null;
   return (
     <FormDialog
       title="Did the action work?"
@@ -78,7 +78,7 @@ export function CheckAction({ finding, action, onChecked, onClose }: CheckProps)
         onChange={setDataset}
       />
       <NumberInput
-        label={`Change hoped for, in ${finding.is_rate ? "percentage points of yield" : finding.target}`}
+        label={`Change hoped for, in ${finding.target_is_number ? finding.target : "percentage points of yield"}`}
         description="Optional. The action has no effect only if the data rules this much out."
         allowNegative={false}
         hideControls

@@ -1,5 +1,6 @@
 import { Anchor, Stack, Table, Text } from "@mantine/core";
 import { Wrench } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { api } from "@/api/client";
 import { NameFilter } from "@/shared/findings/Filter";
@@ -38,7 +39,7 @@ export function ActionList() {
   );
 }
 
-function Cell({ note, children }: { note?: string; children: React.ReactNode }) {
+function Cell({ note, children }: { note?: string; children: ReactNode }) {
   return (
     <Table.Td w="33%" valign="top" style={{ overflowWrap: "anywhere" }}>
       {children}

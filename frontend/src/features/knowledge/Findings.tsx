@@ -103,7 +103,7 @@ function SearchField() {
 
 const cells = (finding: Finding) => (
   <>
-    <Table.Td w="50%" style={{ overflowWrap: "anywhere" }}>
+    <Table.Td w="44%" style={{ overflowWrap: "anywhere" }}>
       <Anchor component={Link} to={`/findings/${finding.id}`} size="sm" fw={600}>
         {finding.text}
       </Anchor>

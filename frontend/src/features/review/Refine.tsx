@@ -1,4 +1,4 @@
-import { Button, Grid, Group, Modal, Stack, Table, Text, TextInput } from "@mantine/core";
+import { Box, Button, Group, Modal, Stack, Table, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue, useInputState } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
@@ -11,6 +11,7 @@ import { Failure, Loaded } from "@/shared/states";
 import { Parts } from "@/shared/view/Parts";
 import type { OnData } from "./columns";
 import { draftOf, rulesOf } from "./draft";
+import classes from "./review.module.css";
 import { RuleEditor } from "./RuleEditor";
 
 function useTrial({ id, dataset }: OnData, rules: Schemas["Trial"]["rules"] | null) {
@@ -45,15 +46,14 @@ export function Refine({ finding, onClose }: { finding: Finding; onClose: () => 
   return (
     <Modal
       opened
-      size={1080}
-      yOffset={24}
+      size={1140}
+      yOffset={12}
       title={isExpert ? "Refine the rule" : "Try another rule"}
       closeOnClickOutside={false}
       onClose={onClose}
     >
-      <Grid gap="xl">
-        <Grid.Col span={5}>
-          <Stack gap="xs">
+      <div className={classes.refine}>
+        <Stack gap="xs">
             <RuleEditor on={on} draft={draft} onChange={setDraft} />
             <DatasetPicker
               label="Measure on"
@@ -63,9 +63,8 @@ export function Refine({ finding, onClose }: { finding: Finding; onClose: () => 
               value={dataset}
               onChange={setDataset}
             />
-          </Stack>
-        </Grid.Col>
-        <Grid.Col span={7} mih={560} aria-busy={!isMeasured}>
+</Stack>
+<Box component="section" aria-label="Measured" aria-busy={!isMeasured} tabIndex={0}>
           {!rules || !settled ? (
             <Text size="sm" c="dimmed">
               The numbers appear once there is a condition, and each has its limits or levels.
@@ -84,8 +83,7 @@ export function Refine({ finding, onClose }: { finding: Finding; onClose: () => 
               }
             </Loaded>
           )}
-        </Grid.Col>
-      </Grid>
+        </Box></div>
       <Group justify="flex-end" gap="xs" mt="sm">
         {isExpert && (
           <TextInput
@@ -120,7 +118,7 @@ function Comparison({ finding, before, after }: { finding: Finding; before?: Num
     <Table aria-label="Numbers" verticalSpacing={3} layout="fixed">
       <Table.Thead>
         <Table.Tr>
-          <Table.Td w="45%" />
+          <Table.Td w="52%" />
           <Table.Th ta="right">Present rule</Table.Th>
           <Table.Th ta="right">Your rule</Table.Th>
         </Table.Tr>

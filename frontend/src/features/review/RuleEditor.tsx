@@ -102,7 +102,7 @@ function OneLine({ on, line, onChange, onDrop }: LineProps) {
     />
   );
   return (
-    <Card padding="xs" style={{ overflow: "visible" }}>
+    <Card padding="xs">
       <Group justify="space-between" wrap="nowrap" mb={4}>
         <Text size="sm" fw={600} miw={0}>
           {unit ? `${parameter} (${unit})` : parameter}

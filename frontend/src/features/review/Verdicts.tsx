@@ -72,7 +72,7 @@ export function Verdicts({ finding, comment, onComment, onGiven }: VerdictsProps
       <Textarea
         ref={field}
         aria-label="Comment"
-        placeholder="Comment, saved with your verdict. Esc leaves it."
+        placeholder="Comment, then Esc and a verdict"
         rightSection={<Kbd>C</Kbd>}
         rightSectionProps={{ style: { alignItems: "flex-start", paddingTop: 8 } }}
         rightSectionWidth={44}

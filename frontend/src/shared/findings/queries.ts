@@ -8,5 +8,5 @@ export const evidenceQuery = (id: number, evidence: number) =>
     "get",
     "/api/findings/{id}/view",
     { params: { path: { id }, query: { evidence } } },
-    { staleTime: Number.POSITIVE_INFINITY },
+    { staleTime: "static" },
   );
