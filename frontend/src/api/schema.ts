@@ -117,7 +117,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Users */
+        /**
+         * List Users
+         * @description The newest first.
+         */
         get: operations["list_users_api_users_get"];
         put?: never;
         /** Add User */
@@ -1003,7 +1006,7 @@ export interface paths {
         };
         /**
          * List Findings
-         * @description New ones first and rejected ones last; within a status, causes first. With `run`, each is as that run gave it.
+         * @description By status, then kind, then gain, with new causes first. With `run`, each is as that run gave it.
          */
         get: operations["list_findings_api_findings_get"];
         put?: never;
@@ -1023,6 +1026,26 @@ export interface paths {
         };
         /** Summarise Findings */
         get: operations["summarise_findings_api_findings_summary_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/findings/names": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Names
+         * @description The first 50 that have findings and hold `search`.
+         */
+        get: operations["list_names_api_findings_names_get"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1137,6 +1160,26 @@ export interface paths {
          * @description A review cannot be changed or deleted. A reviewer's latest one counts.
          */
         post: operations["review_finding_api_findings__id__reviews_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/findings/{id}/columns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Rule Columns
+         * @description The parameters that a trial's rules can use.
+         */
+        get: operations["list_rule_columns_api_findings__id__columns_get"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2015,6 +2058,11 @@ export interface components {
              * @description How many standard errors it stands from no effect.
              */
             strength: number | null;
+            /**
+             * Gain
+             * @description The part of the outcome's level that it accounts for: of a rate that it raises, the share of bad units.
+             */
+            gain: number | null;
             /** Id */
             id: number;
             /**
@@ -2031,6 +2079,13 @@ export interface components {
             line: string;
             /** Target */
             target: string;
+            /** Target Is Number */
+            target_is_number: boolean;
+            /**
+             * Is Rate
+             * @description `inside` and `outside` are shares of units, and not means of the target.
+             */
+            is_rate: boolean;
             /** Equipment */
             equipment: string[];
             /**
@@ -2100,6 +2155,11 @@ export interface components {
              * @description How many standard errors it stands from no effect.
              */
             strength: number | null;
+            /**
+             * Gain
+             * @description The part of the outcome's level that it accounts for: of a rate that it raises, the share of bad units.
+             */
+            gain: number | null;
             /** Id */
             id: number;
             /**
@@ -2116,6 +2176,13 @@ export interface components {
             line: string;
             /** Target */
             target: string;
+            /** Target Is Number */
+            target_is_number: boolean;
+            /**
+             * Is Rate
+             * @description `inside` and `outside` are shares of units, and not means of the target.
+             */
+            is_rate: boolean;
             /** Equipment */
             equipment: string[];
             /**
@@ -2291,6 +2358,11 @@ export interface components {
              * @description How many standard errors it stands from no effect.
              */
             strength: number | null;
+            /**
+             * Gain
+             * @description The part of the outcome's level that it accounts for: of a rate that it raises, the share of bad units.
+             */
+            gain: number | null;
             /** Id */
             id: number;
             /**
@@ -2407,6 +2479,30 @@ export interface components {
             /** Password */
             password: string;
         };
+        /** ListedAction */
+        ListedAction: {
+            /** Id */
+            id: number;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Author */
+            author: string;
+            /** Finding Id */
+            finding_id: number;
+            /** Text */
+            text: string;
+            /** Date */
+            date: string;
+            /** Checks */
+            checks: components["schemas"]["CheckReply"][];
+            /** Finding Text */
+            finding_text: string;
+            /** Line */
+            line: string;
+        };
         /** LogReply */
         LogReply: {
             /** Id */
@@ -2449,6 +2545,11 @@ export interface components {
              * @description How many standard errors it stands from no effect.
              */
             strength: number | null;
+            /**
+             * Gain
+             * @description The part of the outcome's level that it accounts for: of a rate that it raises, the share of bad units.
+             */
+            gain: number | null;
             /**
              * Parts
              * @description Its view.
@@ -2702,16 +2803,6 @@ export interface components {
                 number[]
             ];
         };
-        /** Page[ActionReply] */
-        Page_ActionReply_: {
-            /** Items */
-            items: components["schemas"]["ActionReply"][];
-            /**
-             * Next Offset
-             * @description None on the last page. There is no total, since counting would take longer as the list grows.
-             */
-            next_offset: number | null;
-        };
         /** Page[ConnectionReply] */
         Page_ConnectionReply_: {
             /** Items */
@@ -2746,6 +2837,16 @@ export interface components {
         Page_HistoryEntry_: {
             /** Items */
             items: components["schemas"]["HistoryEntry"][];
+            /**
+             * Next Offset
+             * @description None on the last page. There is no total, since counting would take longer as the list grows.
+             */
+            next_offset: number | null;
+        };
+        /** Page[ListedAction] */
+        Page_ListedAction_: {
+            /** Items */
+            items: components["schemas"]["ListedAction"][];
             /**
              * Next Offset
              * @description None on the last page. There is no total, since counting would take longer as the list grows.
@@ -3284,6 +3385,38 @@ export interface components {
             /** Conditions */
             conditions: components["schemas"]["Condition-Output"][];
             period?: components["schemas"]["Period-Output"] | null;
+        };
+        /** RuleColumn */
+        RuleColumn: {
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "number" | "category" | "time" | "identifier";
+            /** Unit */
+            unit: string | null;
+            /**
+             * Levels
+             * @description A category's, up to 500.
+             */
+            levels: string[];
+            /**
+             * Usual
+             * @description Where nine in ten readings lie. Only for a number whose whole name was searched for.
+             */
+            usual: [
+                number,
+                number
+            ] | null;
+        };
+        /** RuleColumns */
+        RuleColumns: {
+            /** Total */
+            total: number;
+            /** Items */
+            items: components["schemas"]["RuleColumn"][];
         };
         /** RunReply */
         RunReply: {
@@ -6178,6 +6311,9 @@ export interface operations {
                 parameter?: string | null;
                 /** @description Whole words, all of which must be there. */
                 text?: string | null;
+                /** @description The unreviewed, returned and disputed ones, kind by kind. */
+                waiting?: boolean;
+                folded?: boolean | null;
             };
             header?: never;
             path?: never;
@@ -6237,6 +6373,38 @@ export interface operations {
             };
         };
     };
+    list_names_api_findings_names_get: {
+        parameters: {
+            query: {
+                of: "line" | "equipment" | "parameter";
+                search?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string[];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     export_findings_api_findings_export_get: {
         parameters: {
             query?: {
@@ -6249,6 +6417,9 @@ export interface operations {
                 parameter?: string | null;
                 /** @description Whole words, all of which must be there. */
                 text?: string | null;
+                /** @description The unreviewed, returned and disputed ones, kind by kind. */
+                waiting?: boolean;
+                folded?: boolean | null;
             };
             header?: never;
             path?: never;
@@ -6285,6 +6456,9 @@ export interface operations {
                 parameter?: string | null;
                 /** @description Whole words, all of which must be there. */
                 text?: string | null;
+                /** @description The unreviewed, returned and disputed ones, kind by kind. */
+                waiting?: boolean;
+                folded?: boolean | null;
             };
             header?: never;
             path?: never;
@@ -6479,6 +6653,44 @@ export interface operations {
             };
         };
     };
+    list_rule_columns_api_findings__id__columns_get: {
+        parameters: {
+            query?: {
+                /** @description A run that gave the finding. */
+                run?: number | null;
+                dataset?: number | null;
+                /** @description A part of the name. A column with just this name comes first. */
+                search?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleColumns"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     try_rule_api_findings__id__trial_post: {
         parameters: {
             query?: never;
@@ -6603,7 +6815,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Page_ActionReply_"];
+                    "application/json": components["schemas"]["Page_ListedAction_"];
                 };
             };
             /** @description Client Error */

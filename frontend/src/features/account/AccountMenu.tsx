@@ -9,6 +9,7 @@ import {
   UnstyledButton,
   useComputedColorScheme,
   useMantineColorScheme,
+  VisuallyHidden,
 } from "@mantine/core";
 import { useDisclosure, useInputState } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
@@ -29,9 +30,10 @@ export function AccountMenu() {
     <>
       <Menu position="top-start" width={200} shadow="md">
         <Menu.Target>
-          <UnstyledButton w="100%" p={6} aria-label={`Account: ${user.name}`}>
+          <UnstyledButton w="100%" p={6}>
+            <VisuallyHidden>Account: </VisuallyHidden>
             <Group gap={8} wrap="nowrap">
-              <Avatar name={user.name} color="steel" size={32} />
+              <Avatar name={user.name} color="steel" size={32} aria-hidden />
               <Box miw={0}>
                 <Text size="sm" fw={600} truncate>
                   {user.name}

@@ -11,8 +11,8 @@ import { Failure, Loaded } from "@/shared/states";
 import { Parts } from "@/shared/view/Parts";
 import type { OnData } from "./columns";
 import { draftOf, rulesOf } from "./draft";
-import classes from "./review.module.css";
 import { RuleEditor } from "./RuleEditor";
+import classes from "./review.module.css";
 
 function useTrial({ id, dataset }: OnData, rules: Schemas["Trial"]["rules"] | null) {
   return useQuery({
@@ -54,17 +54,17 @@ export function Refine({ finding, onClose }: { finding: Finding; onClose: () => 
     >
       <div className={classes.refine}>
         <Stack gap="xs">
-            <RuleEditor on={on} draft={draft} onChange={setDraft} />
-            <DatasetPicker
-              label="Measure on"
-              placeholder="The latest data that it was found in"
-              clearable
-              line={finding.line}
-              value={dataset}
-              onChange={setDataset}
-            />
-</Stack>
-<Box component="section" aria-label="Measured" aria-busy={!isMeasured} tabIndex={0}>
+          <RuleEditor on={on} draft={draft} onChange={setDraft} />
+          <DatasetPicker
+            label="Measure on"
+            placeholder="The latest data that it was found in"
+            clearable
+            line={finding.line}
+            value={dataset}
+            onChange={setDataset}
+          />
+        </Stack>
+        <Box component="section" aria-label="Measured" aria-busy={!isMeasured} tabIndex={0}>
           {!rules || !settled ? (
             <Text size="sm" c="dimmed">
               The numbers appear once there is a condition, and each has its limits or levels.
@@ -83,7 +83,8 @@ export function Refine({ finding, onClose }: { finding: Finding; onClose: () => 
               }
             </Loaded>
           )}
-        </Box></div>
+        </Box>
+      </div>
       <Group justify="flex-end" gap="xs" mt="sm">
         {isExpert && (
           <TextInput
