@@ -8,7 +8,7 @@ import { when } from "@/shared/format";
 import { useMay } from "@/shared/session/user";
 import { datasetName } from "./names";
 import { UploadProgress } from "./UploadProgress";
-import { useUpload } from "./upload";
+import { useDataset, useUpload } from "./upload";
 
 type Looks = "id" | "label" | "aria-label" | "description" | "placeholder" | "error" | "required" | "disabled";
 type Props = Pick<SelectProps, Looks | "clearable" | "w"> & {
@@ -16,13 +16,13 @@ type Props = Pick<SelectProps, Looks | "clearable" | "w"> & {
   onChange: (id: number | null) => void;
   /** The line that a file uploaded here belongs to. */
   line?: string;
+  uploads?: boolean;
 };
 
 /** Chooses an earlier dataset, or uploads a new one. */
-export function DatasetPicker({ value, onChange, line, w, ...looks }: Props) {
-  const upload = useUpload(({ id }) => onChange(id));
-  const path = { id: value ?? 0 };
-  const chosen = api.useQuery("get", "/api/datasets/{id}", { params: { path } }, { enabled: value !== null });
+export function DatasetPicker({ value, onChange, line, w, uploads = true, ...looks }: Props) {
+  const upload = useUpload();
+  const chosen = useDataset(value);
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(chosen.data && typed === datasetName(chosen.data) ? "" : typed.slice(0, 200), 120);
   const query = { search: search || undefined, limit: 30 };
@@ -30,8 +30,11 @@ export function DatasetPicker({ value, onChange, line, w, ...looks }: Props) {
   const found = list.data?.items ?? [];
   const known = new Map([...found, ...(chosen.data ? [chosen.data] : [])].map((one) => [String(one.id), one]));
   const option = (dataset: (typeof found)[number]) => ({ value: String(dataset.id), label: datasetName(dataset) });
-  const uploadButton = useMay("analyst") && (
-    <FileButton onChange={(file) => file && upload.start({ file, line })} key={upload.file?.name}>
+  const uploadButton = useMay("analyst") && uploads && (
+    <FileButton
+      onChange={(file) => file && upload.start({ file, line }, ({ id }) => onChange(id))}
+      key={upload.file?.name}
+    >
       {(button) => (
         <Tooltip label="Upload a file">
           <ActionIcon

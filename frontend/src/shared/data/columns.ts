@@ -1,6 +1,7 @@
 import { http, type Schemas } from "@/api/client";
 
 export type ColumnType = Schemas["ColumnHead"]["type"];
+export const COLUMN_TYPES: ColumnType[] = ["number", "category", "time", "identifier"];
 
 /** Where a picker looks for columns. */
 export type ColumnSource = {

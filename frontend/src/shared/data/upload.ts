@@ -1,17 +1,20 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
-import { ApiError, refresh, type Schemas } from "@/api/client";
+import { ApiError, api, refresh, type Schemas } from "@/api/client";
 import { connection } from "@/api/connection";
 
 export type Dataset = Schemas["DatasetReply"];
 export type Upload = ReturnType<typeof useUpload>;
 type Sent = { file: File; line?: string; name?: string };
 
+export const useDataset = (id: number | null | undefined) =>
+  api.useQuery("get", "/api/datasets/{id}", { params: { path: { id: id || 0 } } }, { enabled: typeof id === "number" });
+
 /** Uploads a file as a dataset. Show it with `UploadProgress`. */
-export function useUpload(onDone: (dataset: Dataset) => void) {
+export function useUpload() {
   const [share, setShare] = useState(0);
   const request = useRef<XMLHttpRequest>(null);
-  const { mutate, reset, variables, isPending, error } = useMutation({
+  const { mutate, mutateAsync, reset, variables, isPending, error } = useMutation({
     mutationFn(sent: Sent) {
       setShare(0);
       request.current = new XMLHttpRequest();
@@ -21,7 +24,10 @@ export function useUpload(onDone: (dataset: Dataset) => void) {
     meta: { showsError: true },
   });
   return {
-    start: (sent: Sent) => mutate(sent, { onSuccess: onDone }),
+    /** `onDone` is not called once the user has left the screen. */
+    start: (sent: Sent, onDone: (dataset: Dataset) => void) => mutate(sent, { onSuccess: onDone }),
+    /** For one file after another. */
+    send: mutateAsync,
     cancel() {
       reset();
       request.current?.abort();

@@ -1,14 +1,12 @@
-import { Button, Group, Menu, Progress, Stack, Text, Title } from "@mantine/core";
-import { Download } from "lucide-react";
+import { Group, Progress, Stack, Text, Title } from "@mantine/core";
 import { api } from "@/api/client";
+import { DownloadMenu } from "@/shared/DownloadMenu";
 import { duration } from "@/shared/format";
 import { Failure, Loaded } from "@/shared/states";
 import { Parts } from "@/shared/view/Parts";
 import { RunLog } from "./RunLog";
 import { type NodeRun, type Run, secondsOf } from "./run";
 import { StateBadge } from "./StateBadge";
-
-const FORMATS = { xlsx: "Excel", csv: "CSV", parquet: "Parquet" };
 
 /** One step of a run: its state, its result with a download, and its log. */
 export function NodeResult({ run, node }: { run: Run; node: string }) {
@@ -34,25 +32,7 @@ export function NodeResult({ run, node }: { run: Run; node: string }) {
           {remark(step)}
         </Text>
         {view.data?.parts.some((part) => part.type === "grid") && (
-          <Menu position="bottom-end" shadow="md">
-            <Menu.Target>
-              <Button variant="default" size="xs" leftSection={<Download size={14} />}>
-                Download
-              </Button>
-            </Menu.Target>
-            <Menu.Dropdown>
-              {Object.entries(FORMATS).map(([format, name]) => (
-                <Menu.Item
-                  key={format}
-                  component="a"
-                  download
-                  href={`/api/runs/${run.id}/nodes/${encodeURIComponent(node)}/download?format=${format}`}
-                >
-                  {name}
-                </Menu.Item>
-              ))}
-            </Menu.Dropdown>
-          </Menu>
+          <DownloadMenu href={`/api/runs/${run.id}/nodes/${encodeURIComponent(node)}/download`} />
         )}
       </Group>
       {step.state === "running" && <Progress value={100 * step.progress} aria-label="Progress of the step" />}

@@ -1,0 +1,69 @@
+import { Card, NativeSelect, Stack, Title } from "@mantine/core";
+import { useAddress } from "@/shared/address";
+import { ColumnsPicker } from "@/shared/data/ColumnPicker";
+import { DatasetPicker } from "@/shared/data/DatasetPicker";
+import { LineInput } from "@/shared/data/LineInput";
+import type { Choices } from "./choices";
+import { joinedColumns, type Step } from "./step";
+
+const RETESTS = [
+  { value: "", label: "The first test counts, if repeats look like retests" },
+  { value: "first", label: "The first test counts" },
+  { value: "final", label: "The final test counts" },
+];
+
+/** The line, the files that go with the readings, and the choices that are seldom needed. */
+export function Companions(step: Step) {
+  const { dataset, choices, change, plan } = step;
+  const [address, changeAddress] = useAddress();
+  const file = { placeholder: "None", clearable: true, line: dataset.line };
+  return (
+    <Card padding="md">
+      <Stack gap="sm">
+        <Title order={2} fz={15}>
+          Line and other files
+        </Title>
+        <LineInput
+          description="Reviews carry over between runs of one line"
+          placeholder={dataset.line}
+          defaultValue={address.get("line") ?? dataset.line}
+          onChange={(line) => changeAddress({ line }, { replace: true })}
+        />
+        <DatasetPicker
+          {...file}
+          label="Grades"
+          description="Test results by unit id, if the readings have none"
+          value={choices.grades ?? null}
+          onChange={(grades) => change({ grades })}
+        />
+        <DatasetPicker
+          {...file}
+          label="Parameter catalogue"
+          description="Each parameter's station, unit and limits"
+          value={choices.catalogue ?? null}
+          onChange={(catalogue) => change({ catalogue })}
+        />
+        <details open={!!choices.retests || choices.keep.length > 0 || undefined}>
+          <summary>Retests and leaks</summary>
+          <Stack gap="sm" mt="xs">
+            <NativeSelect
+              label="Retested units"
+              data={RETESTS}
+              value={choices.retests ?? ""}
+              onChange={({ target }) => change({ retests: target.value as Choices["retests"] })}
+            />
+            {!plan.too_large && (
+              <ColumnsPicker
+                label="Keep despite a leak warning"
+                description="The search sets aside columns that only restate the outcome"
+                source={joinedColumns(step)}
+                value={choices.keep}
+                onChange={(keep) => change({ keep })}
+              />
+            )}
+          </Stack>
+        </details>
+      </Stack>
+    </Card>
+  );
+}
