@@ -13,8 +13,7 @@ from pathlib import Path
 import requests
 from fsspec.implementations.webhdfs import WebHDFS
 
-_NAME_NODE = "org.apache.hadoop.hdfs.server.namenode.NameNode"
-_DATA_NODE = "org.apache.hadoop.hdfs.server.datanode.DataNode"
+HDFS = Path(__file__).parents[2] / "infra/hdfs"
 
 
 @dataclass(frozen=True)
@@ -40,26 +39,23 @@ class Hdfs:
         return f"hdfs://{f'{user}@' if user else ''}127.0.0.1:{self.port}{path}?web={self.web_port}"
 
 
-def _class_path(folder):
-    """Maven fetches the jars once, into its own repository in the user's home."""
-    pom, listed = Path(__file__).with_name("pom.xml"), folder / "classpath"
-    command = ["mvn", "-B", "-q", "-f", pom, "dependency:build-classpath", f"-Dmdep.outputFile={listed}"]
-    subprocess.run(command, check=True, env=os.environ | {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1"})
-    return f"{folder}{os.pathsep}{listed.read_text()}"
+def java_environment(folder):
+    """What infra/hdfs/hdfs needs. Maven fetches the jars once, into its own repository in the user's home."""
+    quick = {"JAVA_TOOL_OPTIONS": f"-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.io.tmpdir={folder}"}
+    command = ["mvn", "-B", "-q", "-f", HDFS / "pom.xml", "dependency:build-classpath"]
+    subprocess.run([*command, f"-Dmdep.outputFile={folder}/classpath"], check=True, env=os.environ | quick)
+    return quick | {"CLASSPATH": (folder / "classpath").read_text()}
 
 
-def _configure(folder, hdfs):
+def _options(hdfs):
     settings = {
         "fs.defaultFS": hdfs.native(""),
-        "hadoop.tmp.dir": folder / "data",
         "dfs.namenode.http-address": f"127.0.0.1:{hdfs.web_port}",
         "dfs.datanode.hostname": "127.0.0.1",
         **{f"dfs.datanode.{name}": "127.0.0.1:0" for name in ("address", "ipc.address", "http.address")},
-        "dfs.replication": 1,
         "dfs.namenode.edits.noeditlogchannelflush": "true",
     }
-    properties = "".join(f"<property><name>{k}</name><value>{v}</value></property>" for k, v in settings.items())
-    (folder / "hdfs-site.xml").write_text(f"<configuration>{properties}</configuration>")
+    return [f"-D{name}={value}" for name, value in settings.items()]
 
 
 def _wait_until_writable(hdfs, processes, log):
@@ -74,16 +70,14 @@ def _wait_until_writable(hdfs, processes, log):
 
 @contextmanager
 def running_hdfs(folder):
-    java = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m", f"-Djava.io.tmpdir={folder}"]
-    java += ["-cp", _class_path(folder)]
+    environment = os.environ | java_environment(folder) | {"HDFS_DATA": str(folder)}
     with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
         hdfs = Hdfs(one.getsockname()[1], other.getsockname()[1])
-    _configure(folder, hdfs)
     with ExitStack() as stack:
         log, processes = stack.enter_context((folder / "log").open("wb")), []
-        subprocess.run([*java, _NAME_NODE, "-format"], check=True, stdout=log, stderr=log)
-        for role in (_NAME_NODE, _DATA_NODE):
-            processes.append(stack.enter_context(subprocess.Popen([*java, role], stdout=log, stderr=log)))
+        for role in ("namenode", "datanode"):
+            command = [HDFS / "hdfs", role, *_options(hdfs)]
+            processes.append(stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log, env=environment)))
             stack.callback(processes[-1].kill)
         _wait_until_writable(hdfs, processes, folder / "log")
         yield hdfs

@@ -14,6 +14,7 @@ def worker(
         list[str] | None, typer.Option(metavar="TAG", help="Something this machine has, such as spark. Repeatable.")
     ] = None,
     name: Annotated[str | None, typer.Option(help="By default the machine's name.")] = None,
+    check: Annotated[bool, typer.Option("--check", help="Only check that the worker of this name is alive.")] = False,
 ) -> None:
     """Join the cluster at YIELDMINER_BROKER_URL. On SIGTERM or Ctrl-C, finish the running nodes and leave."""
     from yieldminer.server.logs import log_as_json
@@ -27,6 +28,10 @@ def worker(
         broker.redis.ping()
     except BROKER_ERRORS as error:
         raise InputError(f"Redis cannot be used: {error}") from None
+    if check:
+        if not broker.hears(name):
+            raise InputError(f"No heartbeat comes from a worker {name} that has found the store.")
+        return
 
     from yieldminer_workers.execution.cluster.agent import Agent
 

@@ -31,4 +31,6 @@ class Config(WorkerConfig):
         return self.home / "address"
 
     def address(self, port: int) -> str:
-        return f"http://[{self.host}]:{port}" if ":" in self.host else f"http://{self.host}:{port}"
+        # Browsers refuse the addresses that stand for all of a machine's own.
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

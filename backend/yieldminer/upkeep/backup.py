@@ -92,7 +92,7 @@ def _add_database_and_uploads(archive: ZipFile, config: Config, live: Database, 
 def _add_artifacts(archive: ZipFile, config: Config) -> None:
     # A table's frame is published before its JSON, so listing frames last finds them all.
     for pattern in ("*.json", "*.arrow"):
-        for file in list(config.artifacts.glob(pattern)):
+        for file in list[Place](config.artifacts.glob(pattern)):
             with file.open("rb") as content, archive.open(f"artifacts/{file.name}", "w", force_zip64=True) as copy:
                 shutil.copyfileobj(content, copy, 2**22)
 

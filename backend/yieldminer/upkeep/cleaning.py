@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock
 from sqlalchemy import or_, select
@@ -18,7 +19,6 @@ from yieldminer.server.database import now
 from yieldminer.server.schemas import Reply
 from yieldminer.server.services import Services
 from yieldminer_workers.execution.uploads import remove_upload, shared_uploads
-from yieldminer_workers.files import Place
 
 GRACE_SECONDS = 3_600
 """A file is on disk before a row names it, so a new one may be needed though nothing says so yet."""
@@ -52,7 +52,7 @@ def clean(services: Services, days: int) -> Cleaned:
                 if all(status.st_mtime < old for status in [upload.stat(), *files]):
                     shutil.rmtree(upload)
                     sizes += [status.st_size for status in files]
-    for copy in list(shared_uploads(services.store).glob("*")):
+    for copy in shared_uploads(services.store).glob("*"):
         # By the server's own folder, which a dataset uploaded meanwhile has too.
         if not (services.config.uploads / copy.name).exists():
             remove_upload(services.store, copy.name)
@@ -60,7 +60,8 @@ def clean(services: Services, days: int) -> Cleaned:
     return Cleaned(files=len(sizes), bytes=sum(sizes))
 
 
-def _remove(files: Iterable[Place], old: float) -> list[int]:
+def _remove(files: Iterable[Any], old: float) -> list[int]:
+    """The files lie all on this machine or all in HDFS."""
     sizes = []
     for file in list(files):
         with suppress(FileNotFoundError):

@@ -29,7 +29,7 @@ class Postgres:
         """Each state folder gets an empty database, and keeps it."""
         if home not in self._names:
             self._names[home] = f"state_{secrets.token_hex(8)}"
-            self._execute(f"CREATE DATABASE {self._names[home]}")
+            self.execute(f"CREATE DATABASE {self._names[home]}")
         return f"{self._address}/{self._names[home]}"
 
     @contextmanager
@@ -38,9 +38,9 @@ class Postgres:
         earlier = set(self._names)
         yield
         for home in self._names.keys() - earlier:
-            self._execute(f"DROP DATABASE {self._names.pop(home)} WITH (FORCE)")
+            self.execute(f"DROP DATABASE {self._names.pop(home)} WITH (FORCE)")
 
-    def _execute(self, statement):
+    def execute(self, statement):
         with self._engine.connect() as connection:
             connection.exec_driver_sql(statement)
 

@@ -25,7 +25,7 @@ class _Session(requests.Session):
 
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
         try:
-            reply = super().request(*arguments, **options, timeout=TIMEOUTS)
+            reply = super().request(*arguments, **options | {"timeout": TIMEOUTS})
         except requests.RequestException as error:
             raise HdfsError(
                 f"HDFS at {self._address}, or one of its DataNodes, does not answer ({type(error).__name__}). "
@@ -56,8 +56,8 @@ class Client(WebHDFS):  # type: ignore[misc]
         scheme, _, place = address.partition("://")
         host, _, port = place.rpartition(":")
         super().__init__(host, int(port), user=user, password=password, use_https=scheme == "https")
-        login, self.session = self.session.auth, _Session(address)
-        self.session.auth = login
+        self.session = _Session(address)
+        self.session.auth = (user.encode(), password.encode()) if password else None
 
     def status(self, path: str) -> Status:
         return _status(self.info(path))

@@ -9,6 +9,7 @@ import json
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import takewhile
 from typing import Literal
 
 from pydantic import TypeAdapter
@@ -114,6 +115,12 @@ class Broker:
                         yield message["data"]
                     message = listener.get_message()
                 yield None
+
+    def hears(self, name: str) -> bool:
+        """Whether a worker of that name, which has found the store, sends a heartbeat soon."""
+        deadline = time.monotonic() + 10 * BEAT_SECONDS
+        messages = takewhile(lambda _: time.monotonic() < deadline, self.beats())
+        return any(beat.worker.name == name and beat.sees_store for beat in map(beat_of, filter(None, messages)))
 
     def close(self) -> None:
         self.celery.close()

@@ -1,9 +1,9 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The jars of a NameNode and a DataNode, for the tests. Nothing is built. -->
+<!-- The jars of a NameNode and a DataNode, for the hdfs image and the tests. Nothing is built. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>yieldminer</groupId>
-  <artifactId>test-hdfs</artifactId>
+  <artifactId>hdfs</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
   <dependencies>
@@ -11,6 +11,11 @@
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-minicluster</artifactId>
       <version>3.5.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
     </dependency>
   </dependencies>
   <build>
