@@ -83,16 +83,17 @@ def test_the_files_own_commands_make_a_working_cluster(tmp_path):
         location = f"hdfs://127.0.0.1:{cluster.ports[8020]}/plant?web={cluster.ports[9870]}"
         ok(admin.post("/api/connections", json={"name": "plant", "kind": "hdfs", "location": location}))
 
-        inputs = {"dataset": {"connection": "plant", "path": "line.csv"}, "target": "grade"}
+        in_hdfs = {"dataset": {"connection": "plant", "path": "line.csv"}}
         reading = next(series.name for series in line.table if series.dtype.is_float())
-        asked = [
-            {"template": "root-cause", "inputs": inputs, "engine": "spark"},
+        runs = []
+        for asked in (
+            {"template": "root-cause", "inputs": in_hdfs | {"target": "grade"}},
             {"workflow": reading_into("spikes", column=reading), "inputs": {"dataset": upload(admin)}},
-        ]
-        search, program = [
-            finished(admin, run) for run in [ok(admin.post("/api/runs", json=one))["id"] for one in asked]
-        ]
-        assert (search["error"], program["error"]) == (None, None)
+            {"workflow": reading_into("profile"), "inputs": in_hdfs, "engine": "spark"},
+        ):
+            runs.append(finished(admin, ok(admin.post("/api/runs", json=asked))["id"]))
+            assert runs[-1]["error"] is None
+        search, program, _ = runs
         assert program["nodes"][-1]["worker"] == "spark-driver"
         found = ok(admin.get("/api/findings", params={"run": search["id"], "kind": "cause"}))["items"]
         assert {frozenset(it["parameters"]) for it in found} == {frozenset(it.parameters) for it in line.causes}
