@@ -17,6 +17,8 @@ class Submission(Body):
     """A stored workflow's id, or a whole document."""
     version: Id | None = None
     """Of a stored workflow. By default the newest."""
+    draft_of: Id | None = None
+    """With a whole document: the stored workflow that it is a draft of, among whose runs this one is listed."""
     inputs: dict[str, JsonValue] = {}
     """A file or database is a dataset's id, or {"connection": name, "path": a file or pattern inside a folder}."""
     line: Name | None = None
@@ -38,6 +40,8 @@ class Submission(Body):
     def _names_one_workflow(self) -> Self:
         if (self.template is None) == (self.workflow is None):
             raise ValueError("give either 'template' or 'workflow'")
+        if self.draft_of and not isinstance(self.workflow, Workflow):
+            raise ValueError("'draft_of' goes with a whole document as 'workflow'")
         return self
 
 

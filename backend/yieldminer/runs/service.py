@@ -21,6 +21,7 @@ from yieldminer.server.config import Config
 from yieldminer.server.schemas import MAX_ID
 from yieldminer.server.services import Services
 from yieldminer.workflows.models import Version
+from yieldminer.workflows.models import Workflow as Stored
 from yieldminer_algorithms.errors import InputError, nearest
 from yieldminer_workers.engines.choice import engine_for
 from yieldminer_workers.workflow.document import Workflow, templates
@@ -77,7 +78,7 @@ def prepared(session: Session, asked: Submission) -> Run:
         **asked.model_dump(include={"template", "until", "priority", "node_seconds", "node_memory_mb"}),
         name=workflow.name[:200],
         line=line,
-        workflow_id=asked.workflow if isinstance(asked.workflow, int) else None,
+        workflow_id=asked.workflow if isinstance(asked.workflow, int) else asked.draft_of,
         version=number,
         document=workflow.model_dump(mode="json", by_alias=True, exclude_defaults=True),
         inputs={name: value for name, value in saved.items() if name in usable and value} | inputs,
@@ -123,6 +124,8 @@ def _workflow(session: Session, asked: Submission) -> tuple[Workflow, int | None
             raise InputError(f"There is no template '{asked.template}'. {nearest(asked.template, known)}")
         return known[asked.template], None
     if isinstance(asked.workflow, Workflow):
+        if asked.draft_of and session.get(Stored, asked.draft_of) is None:
+            raise InputError(f"There is no workflow {asked.draft_of}.")
         return asked.workflow, None
     versions = select(Version).filter_by(workflow_id=asked.workflow).order_by(Version.number.desc())
     stored = session.scalar(versions.filter_by(number=asked.version) if asked.version else versions.limit(1))

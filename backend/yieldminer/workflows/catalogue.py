@@ -7,7 +7,7 @@ from typing import Any, Literal
 from yieldminer.server.schemas import Reply
 from yieldminer_workers.workflow.document import Input, templates
 from yieldminer_workers.workflow.library import node_types
-from yieldminer_workers.workflow.node import Gate, NodeType, Settings
+from yieldminer_workers.workflow.node import QUESTIONS, Gate, NodeType, Settings
 
 
 class PortReply(Reply):
@@ -22,6 +22,7 @@ class NodeTypeReply(Reply):
     name: str
     title: str
     group: str
+    """The engineer's question that it helps to answer."""
     description: str
     reach: Literal["pure", "reads", "writes"]
     ports: list[PortReply]
@@ -30,7 +31,8 @@ class NodeTypeReply(Reply):
     passes_on: bool
     """A flow step: the nodes after it get its inputs, and these must suit their ports."""
     settings: dict[str, Any]
-    """A JSON Schema. A string of the format `column` names a column of an incoming table."""
+    """A JSON Schema. A string of the format `column` names a column of an incoming table. A `readOnly` setting takes
+    the workflow's input of the same name, which the server fills in."""
 
 
 class TemplateReply(Reply):
@@ -43,7 +45,9 @@ class TemplateReply(Reply):
 def described_nodes() -> list[NodeTypeReply]:
     """Programs may come and go while the server runs."""
     log_broken_extensions()
-    nodes = sorted(filter(None, map(node_types().get, node_types())), key=lambda node: (node.group, node.title))
+    places = {group: place for place, group in enumerate(QUESTIONS)}
+    nodes = list(filter(None, map(node_types().get, node_types())))
+    nodes.sort(key=lambda node: (places.get(node.group, len(places)), node.group, node.title.casefold()))
     outputs = {node.output for node in nodes} - {Gate}
     return [_described(node, outputs) for node in nodes]
 
@@ -75,7 +79,8 @@ def _described(node: NodeType, outputs: set[type]) -> NodeTypeReply:
         for name, port in node.ports.items()
     ]
     return NodeTypeReply(
-        **{field: getattr(node, field) for field in ("name", "title", "group", "description", "reach")},
+        **{field: getattr(node, field) for field in ("name", "title", "description", "reach")},
+        group=QUESTIONS.get(node.group, node.group),
         ports=ports,
         output=node.output.__name__,
         passes_on=node.output is Gate,

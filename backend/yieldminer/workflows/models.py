@@ -17,6 +17,8 @@ class Workflow(Record):
     name: Mapped[str]
     draft: Mapped[dict[str, Any]]
     """May be unfinished, and invalid."""
+    inputs: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    """The values that it was last tried with. They are no part of a version or an exported file."""
     revision: Mapped[int] = mapped_column(default=1)
     """Counts saves, so that an edit of an older draft is noticed."""
     updated: Mapped[datetime] = mapped_column(default=now, onupdate=now)

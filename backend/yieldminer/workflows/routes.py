@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import defer
 
 from yieldminer.accounts.access import Analyst, Viewer, check_owner
-from yieldminer.datasets.schemas import ColumnWindow
+from yieldminer.datasets.schemas import Columns, ColumnWindow
 from yieldminer.server.errors import found
 from yieldminer.server.schemas import Id, Name, Page, Paging
 from yieldminer.server.services import Reading, Shared
@@ -17,6 +17,7 @@ from yieldminer.workflows.models import Version, Workflow
 from yieldminer.workflows.schemas import (
     DraftChange,
     DraftTrial,
+    LastResult,
     NewDraft,
     Revision,
     Validation,
@@ -25,7 +26,7 @@ from yieldminer.workflows.schemas import (
     WorkflowReply,
     WorkflowSummary,
 )
-from yieldminer.workflows.validation import validate
+from yieldminer.workflows.validation import arriving_columns, validate
 from yieldminer_algorithms.errors import nearest
 from yieldminer_workers.workflow import document
 
@@ -56,26 +57,44 @@ def validate_workflow(
     trial: DraftTrial, _: Viewer, services: Shared, session: Reading, window: Annotated[ColumnWindow, Depends()]
 ) -> Validation:
     """Every problem that shows before a run, with its node. Changes nothing."""
-    problems, schemas = validate(services, session, trial.draft, trial.inputs)
-    return Validation(problems=problems, outputs={node: window.of(schema) for node, schema in schemas.items()})
+    checked = validate(services, session, trial)
+    outputs = {node: window.of(schema) for node, schema in checked.schemas.items()}
+    results = {node: LastResult(run=last.run, stale=last.stale) for node, last in checked.results.items()}
+    return Validation(problems=checked.problems, outputs=outputs, missing=checked.missing, results=results)
+
+
+@router.post("/workflows/columns")
+def list_arriving_columns(
+    trial: DraftTrial,
+    node: Name,
+    _: Viewer,
+    services: Shared,
+    session: Reading,
+    window: Annotated[ColumnWindow, Depends()],
+) -> Columns:
+    """The columns that a node's settings may name. Changes nothing.
+
+    Where they cannot be told before a run, those of the last run, or else of the nearest table before it.
+    """
+    return window.of(arriving_columns(services, validate(services, session, trial), node))
 
 
 @router.post("/workflows", status_code=201)
 def create_workflow(asked: NewDraft, user: Analyst, services: Shared) -> WorkflowReply:
-    return WorkflowReply.model_validate(service.create(services, user, asked.draft))
+    return WorkflowReply.model_validate(service.create(services, user, asked))
 
 
 @router.post("/workflows/import", status_code=201)
 def import_workflow(file: document.Workflow, user: Analyst, services: Shared) -> WorkflowReply:
     """Makes a draft of a workflow file. It must have a document's form, but may have problems to mend."""
     draft = file.model_dump(mode="json", by_alias=True, exclude_unset=True)
-    return WorkflowReply.model_validate(service.create(services, user, draft))
+    return WorkflowReply.model_validate(service.create(services, user, NewDraft(draft=draft)))
 
 
 @router.get("/workflows")
 def list_workflows(_: Viewer, session: Reading, paging: Paging, search: Name | None = None) -> Page[WorkflowSummary]:
     """The newest first. `search` is a part of the name."""
-    query = select(Workflow).options(defer(Workflow.draft)).order_by(Workflow.id.desc())
+    query = select(Workflow).options(defer(Workflow.draft), defer(Workflow.inputs)).order_by(Workflow.id.desc())
     query = query.where(Workflow.name.icontains(search, autoescape=True)) if search else query
     return paging.of(session, query, WorkflowSummary.model_validate)
 
@@ -87,7 +106,7 @@ def get_workflow(id: Id, _: Viewer, session: Reading) -> WorkflowReply:
 
 @router.put("/workflows/{id}")
 def save_workflow(id: Id, asked: DraftChange, user: Analyst, services: Shared) -> WorkflowReply:
-    return WorkflowReply.model_validate(service.save(services, user, id, asked.revision, asked.draft))
+    return WorkflowReply.model_validate(service.save(services, user, id, asked))
 
 
 @router.delete("/workflows/{id}", status_code=204)

@@ -16,6 +16,8 @@ Document = Annotated[dict[str, Any], BeforeValidator(within_limits)]
 class NewDraft(Body):
     draft: Document
     """A workflow document, which may be unfinished. Its `name` is the workflow's."""
+    inputs: Document = {}
+    """Values to try it with, as for a run, but any may be left out."""
 
 
 class Revision(Body):
@@ -40,6 +42,7 @@ class WorkflowSummary(Reply):
 
 class WorkflowReply(WorkflowSummary):
     draft: dict[str, Any]
+    inputs: dict[str, Any]
 
 
 class VersionSummary(Reply):
@@ -53,11 +56,21 @@ class VersionReply(VersionSummary):
 
 
 class DraftTrial(NewDraft):
-    inputs: Document = {}
-    """As for a run, but any may be left out. Datasets among them let columns be checked."""
+    runs: list[Id] = Field([], max_length=10)
+    """Earlier runs to hold it against, the newest first. Their tables tell columns that only a run can."""
+
+
+class LastResult(Reply):
+    run: int
+    stale: bool
+    """The node, one before it or their data has changed since."""
 
 
 class Validation(Reply):
     problems: list[NodeProblem]
     outputs: dict[str, Columns]
     """By node, where they can be told before a run."""
+    missing: list[str] = []
+    """The inputs that a run still needs."""
+    results: dict[str, LastResult] = {}
+    """By node, the newest of `runs` that ran it as it is now, or else the newest that ran it at all."""

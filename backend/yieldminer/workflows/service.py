@@ -11,21 +11,23 @@ from yieldminer.accounts.models import User
 from yieldminer.server.errors import found
 from yieldminer.server.services import Services
 from yieldminer.workflows.models import Version, Workflow
+from yieldminer.workflows.schemas import DraftChange, DraftTrial, NewDraft
 from yieldminer.workflows.validation import validate
 from yieldminer_workers.workflow.graph import WorkflowError
 
 
-def create(services: Services, user: User, draft: dict[str, Any]) -> Workflow:
+def create(services: Services, user: User, asked: NewDraft) -> Workflow:
     with services.database.writing() as session:
-        workflow = Workflow(owner=session.get_one(User, user.id), name=_name(draft), draft=draft)
+        workflow = Workflow(owner=session.get_one(User, user.id), name=_name(asked.draft), **dict(asked))
         session.add(workflow)
     return workflow
 
 
-def save(services: Services, user: User, number: int, revision: int, draft: dict[str, Any]) -> Workflow:
+def save(services: Services, user: User, number: int, asked: DraftChange) -> Workflow:
     with services.database.writing() as session:
-        workflow = _unchanged(session, user, number, revision)
-        workflow.name, workflow.draft, workflow.revision = _name(draft), draft, revision + 1
+        workflow = _unchanged(session, user, number, asked.revision)
+        workflow.name, workflow.draft, workflow.inputs = _name(asked.draft), asked.draft, asked.inputs
+        workflow.revision += 1
     return workflow
 
 
@@ -33,7 +35,7 @@ def publish(services: Services, user: User, number: int, revision: int) -> Versi
     """A draft that is the same as the newest version gives that version."""
     with services.database.reading() as session:
         draft = _unchanged(session, user, number, revision, lock=False).draft
-        if problems := validate(services, session, draft, {})[0]:
+        if problems := validate(services, session, DraftTrial(draft=draft)).problems:
             raise WorkflowError([(problem.node or "", problem.message) for problem in problems])
     with services.database.writing() as session:
         workflow = _unchanged(session, user, number, revision)

@@ -1,5 +1,6 @@
 """Checks a draft as a run would, without running it."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
@@ -9,56 +10,84 @@ from yieldminer.datasets.models import Dataset
 from yieldminer.datasets.tables import TooLarge, worked_out
 from yieldminer.runs.resources import bound
 from yieldminer.server.services import Services
+from yieldminer.workflows.history import Earlier, earlier_results, locations
+from yieldminer.workflows.schemas import DraftTrial
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.nodes.read import ReadSettings
 from yieldminer_workers.tables.reading import read_table
 from yieldminer_workers.tables.shaping.read_units import read_unit_table
 from yieldminer_workers.tables.table import Schema
 from yieldminer_workers.workflow.document import Workflow, said
-from yieldminer_workers.workflow.graph import MAX_PROBLEMS, NodeProblem, Step, check
+from yieldminer_workers.workflow.graph import MAX_PROBLEMS, NodeProblem, Step, check, sketch
 
 _READERS = {"read_table": read_table, "read_units": read_unit_table}
 _MOST_READINGS = 8
 """Per request. The columns of further sources stay unknown."""
 
 
-def validate(
-    services: Services, session: Session, draft: dict[str, Any], given: dict[str, Any]
-) -> tuple[list[NodeProblem], dict[str, Schema]]:
+@dataclass(frozen=True)
+class Checked:
+    problems: list[NodeProblem]
+    steps: dict[str, Step] = field(default_factory=dict)
+    schemas: dict[str, Schema] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
+    results: dict[str, Earlier] = field(default_factory=dict)
+
+
+def validate(services: Services, session: Session, trial: DraftTrial) -> Checked:
     try:
-        workflow = Workflow.model_validate(draft)
+        workflow = Workflow.model_validate(trial.draft)
     except ValidationError as error:
-        return [_malformed(draft, detail) for detail in error.errors()[:MAX_PROBLEMS]], {}
-    given = {name: value for name, value in given.items() if value is not None}
-    problems, datasets = [], dict[str, Dataset]()
+        return Checked([_malformed(trial.draft, detail) for detail in error.errors()[:MAX_PROBLEMS]])
+    given = {name: value for name, value in trial.inputs.items() if value is not None}
+    problems, resources, datasets = [], {}, dict[str, Dataset]()
     for name, declared in workflow.inputs.items():
         if declared.is_resource and name in given:
             try:
-                _, dataset = bound(session, name, given[name], writes=declared.type == "destination")
+                resources[name], dataset = bound(session, name, given[name], writes=declared.type == "destination")
                 datasets |= {name: dataset} if dataset else {}
             except InputError as error:
                 problems.append(NodeProblem(None, str(error)))
     saved = next(iter(datasets.values())).defaults(given.get("target")) if datasets else {}
     usable = {name for name, declared in workflow.inputs.items() if not declared.is_resource}
+    given = {name: value for name, value in saved.items() if name in usable and value} | given
+    graph = sketch(workflow, given | locations(resources))
+    results = earlier_results(session, graph, trial.runs)
     readings = set[tuple[str, str]]()
 
     def columns_of(step: Step) -> Schema | None:
         settings = step.settings
         if not isinstance(settings, ReadSettings) or not (dataset := datasets.get(settings.source.input)):
-            return None
+            # What a connection holds may have changed since the last run.
+            last = None if step.type.reach == "reads" else results.get(step.id)
+            return last.columns(services.store) if last and not last.stale else None
         readings.add((step.type.name, settings.model_dump_json()))
         if len(readings) > _MOST_READINGS or step.type.name not in _READERS:
             return None
         options = dataset.reading | settings.options.model_dump(exclude_defaults=True)
-        trial = Dataset(name=dataset.name, file=dataset.file, size=dataset.size, reading=options)
+        tried = Dataset(name=dataset.name, file=dataset.file, size=dataset.size, reading=options)
         try:
             with services.interactive:
-                return worked_out(services, trial, "columns", lambda table: table.columns, _READERS[step.type.name])
+                return worked_out(services, tried, "columns", lambda table: table.columns, _READERS[step.type.name])
         except TooLarge:
             return None
 
-    found, schemas = check(workflow, {name: saved[name] for name in saved.keys() & usable} | given, columns_of)
-    return problems + found, schemas
+    found, schemas = check(workflow, given, columns_of)
+    needed = (name for name, declared in workflow.inputs.items() if declared.required and declared.default is None)
+    return Checked(problems + found, graph.steps, schemas, [name for name in needed if name not in given], results)
+
+
+def arriving_columns(services: Services, checked: Checked, node: str) -> Schema:
+    columns: Schema = {}
+    waiting, seen = [*(checked.steps[node].upstream or [node])] if node in checked.steps else [], set()
+    for source in waiting:
+        if source not in seen:
+            seen.add(source)
+            last = checked.results.get(source)
+            known = checked.schemas.get(source) or (last and last.columns(services.store))
+            columns |= known or {}
+            waiting += [] if known else checked.steps[source].upstream
+    return columns
 
 
 def _malformed(draft: dict[str, Any], detail: Any) -> NodeProblem:

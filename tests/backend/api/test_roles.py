@@ -21,7 +21,7 @@ NEEDS = {
         POST /api/datasets/{id}/cube  POST /api/datasets/{id}/comparison  POST /api/datasets/{id}/plan
         GET /api/datasets/lines  GET /api/datasets/{id}/column  GET /api/datasets/{id}/values
         GET /api/runs/{id}/affected  GET /api/runs/{id}/affected/download
-        GET /api/nodes  GET /api/templates  GET /api/templates/{name}
+        GET /api/nodes  GET /api/templates  GET /api/templates/{name}  POST /api/workflows/columns
         POST /api/workflows/validate  GET /api/workflows  GET /api/workflows/{id}  GET /api/workflows/{id}/export
         GET /api/workflows/{id}/versions  GET /api/workflows/{id}/versions/{number}
         GET /api/runs  GET /api/runs/{id}  GET /api/runs/{id}/workflow  GET /api/runs/{id}/log

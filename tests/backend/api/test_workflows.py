@@ -177,7 +177,7 @@ def test_with_a_dataset_columns_are_checked_and_told(analyst):
         edges=["read more", "more outcome", "outcome bad", "read worse"],
         target={},
     )
-    assert validate(analyst, draft) == {"problems": [], "outputs": {}}
+    assert validate(analyst, draft) == {"problems": [], "outputs": {}, "missing": ["dataset", "target"], "results": {}}
     dataset = upload(analyst, FRAME, "checked.csv")
     assert [node for node, _ in problems(analyst, draft, dataset=dataset)] == ["worse"]
     assert [node for node, _ in problems(analyst, draft, dataset=dataset, target="grad")] == ["worse", "outcome"]
@@ -198,6 +198,72 @@ def test_sources_are_checked_as_their_nodes_read_them(analyst):
     assert [node for node, _ in problems(analyst, cause, dataset=log, reading={"encoding": "none"})] == ["read"]
     assert "a path will not do" in problems(analyst, cause, dataset="/etc/passwd")[0][1]
     assert "no dataset" in problems(analyst, cause, dataset=999_999)[0][1]
+
+
+def ran(client, draft, **asked):
+    run = finished(client, ok(client.post("/api/runs", json={"workflow": draft, **asked}))["id"])
+    assert run["state"] == "succeeded", run["error"]
+    return run["id"]
+
+
+def test_an_edit_makes_a_result_stale_with_all_after_it(analyst):
+    def chain(condition="temp > 1", **settings):
+        steps = (
+            step("some", "filter", condition=condition),
+            step("fill", "impute", columns=["temp"], **settings),
+            step("all", "profile"),
+        )
+        return document(*steps, edges=["read some", "some fill", "read all"])
+
+    def stale(draft, dataset, runs):
+        asked = {"draft": draft, "inputs": {"dataset": dataset}, "runs": runs}
+        results = ok(analyst.post("/api/workflows/validate", json=asked))["results"]
+        assert len(results) == 4
+        return {node for node, last in results.items() if last["stale"]}
+
+    first, second = (upload(analyst, FRAME.head(rows), "weekly.csv") for rows in (30, 40))
+    whole = ran(analyst, chain(), inputs={"dataset": first})
+    assert stale(chain(method="median"), first, [whole, 999_999]) == set()
+    assert stale(chain(method="mean"), first, [whole]) == {"fill"}
+    assert stale(chain(method="unheard of"), first, [whole]) == {"fill"}
+    assert stale(chain("temp > 2"), first, [whole]) == {"some", "fill"}
+    assert stale(chain(), second, [whole]) == {"read", "some", "fill", "all"}
+    part = ran(analyst, chain("temp > 2"), inputs={"dataset": first}, until="some")
+    assert stale(chain("temp > 2"), first, [part, whole]) == {"fill"}
+    assert stale(chain(), first, [part, whole]) == set()
+
+
+def test_columns_that_only_a_run_can_tell_come_from_the_last_one(analyst):
+    def grouping(*columns):
+        steps = step("means", "aggregate", by=["tool"]), step("fill", "impute", columns=list(columns))
+        return {"draft": document(*steps, edges=["read means", "means fill"]), "inputs": inputs}
+
+    def offered(node, **more):
+        reply = ok(analyst.post("/api/workflows/columns", json=grouping() | more, params={"node": node}))
+        return {column["name"] for column in reply["items"]}
+
+    inputs = {"dataset": upload(analyst, FRAME, "grouped.csv")}
+    assert offered("fill") == offered("read") == set(FRAME.columns)
+    assert offered("nowhere") == set()
+    runs = [ran(analyst, grouping()["draft"], inputs=inputs, until="means")]
+    made = analyst.get(f"/api/runs/{runs[0]}/nodes/means/download").content
+    assert offered("fill", runs=runs) == set(pl.read_csv(made).columns) != set(FRAME.columns)
+    for known, nodes in (([], []), (runs, ["fill"])):
+        reply = ok(analyst.post("/api/workflows/validate", json=grouping("absent") | {"runs": known}))
+        assert [problem["node"] for problem in reply["problems"]] == nodes
+
+
+def test_a_draft_keeps_its_trial_values_and_lists_its_runs(analyst):
+    draft, inputs = filtering("temp > 1"), {"dataset": upload(analyst, FRAME, "tried.csv")}
+    number = ok(analyst.post("/api/workflows", json={"draft": draft, "inputs": inputs}))["id"]
+    assert ok(analyst.get(f"/api/workflows/{number}"))["inputs"] == inputs
+    assert ok(analyst.get(f"/api/workflows/{number}/export")) == draft
+    run = ran(analyst, draft, inputs=inputs, draft_of=number)
+    assert [item["id"] for item in ok(analyst.get("/api/runs", params={"workflow": number}))["items"]] == [run]
+    for wrong in ({"workflow": draft, "draft_of": 999_999}, {"template": "cube", "draft_of": number}):
+        assert analyst.post("/api/runs", json=wrong | {"inputs": inputs}).status_code == 422
+    misnamed = document(target={"columns_of": "datset"})
+    assert "which is no source" in problems(analyst, misnamed)[0][1]
 
 
 def test_a_thousand_flow_steps_that_branch_and_join_are_checked(analyst):

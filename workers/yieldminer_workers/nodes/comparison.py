@@ -15,7 +15,7 @@ from yieldminer_workers.tables.expressions import compile_expression
 from yieldminer_workers.tables.sides import Split, sides_of, split_by
 from yieldminer_workers.tables.table import Column, Table
 from yieldminer_workers.views.comparison import show_comparison
-from yieldminer_workers.workflow.node import Settings, node
+from yieldminer_workers.workflow.node import ColumnHint, Settings, node
 
 
 class CompareSettings(Settings):
@@ -29,9 +29,9 @@ class CompareSettings(Settings):
     """Your own ranking over the indicators, highest first, such as abs(mean_b - mean_a) / sd_a."""
     top: int = Field(10, ge=1, le=1_000)
     """How many parameters to list."""
-    lot: str | None = None
+    lot: ColumnHint | None = None
     """The lot column, or none. Recognised when left out."""
-    time: str | None = None
+    time: ColumnHint | None = None
     """The column that tells when a unit was made, or none. Recognised when left out."""
 
 

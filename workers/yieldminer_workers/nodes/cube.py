@@ -11,17 +11,17 @@ from yieldminer_workers.tables.cube.result import Cube
 from yieldminer_workers.tables.sides import meets
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.views.cube import show_cube
-from yieldminer_workers.workflow.node import ColumnName, Settings, node
+from yieldminer_workers.workflow.node import ColumnHint, ColumnName, Settings, node
 
 
 class CubeSettings(Settings):
-    rows: list[str] = Field(min_length=1, max_length=8)
+    rows: list[ColumnHint] = Field(min_length=1, max_length=8)
     """The hierarchy, coarse to fine: columns, or column:grain. A time column alone is month, day, shift."""
     depth: int | None = Field(None, ge=1)
     """How many levels of the hierarchy to open. Lower it to roll up, raise it to drill down. By default all."""
-    across: str | None = None
+    across: ColumnHint | None = None
     """A level to pivot into columns."""
-    keep: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    keep: dict[ColumnHint, Annotated[list[str], Field(min_length=1)]] = {}
     """The members to keep of any levels. One member slices the cube; several dice it."""
     where: str | None = None
     """A condition that units must meet, such as temperature > 200."""

@@ -8,7 +8,7 @@ from yieldminer_workers.tables.expressions import compile_formula
 from yieldminer_workers.tables.shaping import catalogue as catalogues
 from yieldminer_workers.tables.shaping import editing, values
 from yieldminer_workers.tables.table import Schema, Table
-from yieldminer_workers.workflow.node import ColumnName, Settings, node
+from yieldminer_workers.workflow.node import ColumnHint, ColumnName, Settings, node
 
 NewName = Annotated[str, Field(min_length=1)]
 
@@ -30,11 +30,11 @@ def filter_rows(table: Table, settings: FilterSettings) -> Table:
 
 
 class ChooseSettings(Settings):
-    keep: list[str] = []
+    keep: list[ColumnHint] = []
     """Names, in which * stands for anything. Every column when left out."""
-    drop: list[str] = []
+    drop: list[ColumnHint] = []
     """Names to take away from those."""
-    rename: dict[str, NewName] = {}
+    rename: dict[ColumnHint, NewName] = {}
     """New names by old name."""
 
 

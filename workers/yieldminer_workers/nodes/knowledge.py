@@ -11,7 +11,7 @@ from yieldminer_workers.workflow.node import Settings, node
 
 
 class RemeasureSettings(Settings):
-    knowledge: Knowledge = Field(default_factory=Knowledge)
+    knowledge: Knowledge = Field(default_factory=Knowledge, json_schema_extra={"readOnly": True})
     """What experts have said of the line. The server fills a workflow input named knowledge."""
 
 

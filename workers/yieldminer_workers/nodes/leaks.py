@@ -23,7 +23,7 @@ _MARKED = "experts say that it follows from the defect"
 class LeakSettings(Settings):
     keep: list[ColumnName] = []
     """Columns to analyse even though they look like leaks or identifiers, or are marked as consequences."""
-    knowledge: Consequences = Field(default_factory=Consequences)
+    knowledge: Consequences = Field(default_factory=Consequences, json_schema_extra={"readOnly": True})
     """What experts have said of the line. The server fills a workflow input named knowledge."""
 
 

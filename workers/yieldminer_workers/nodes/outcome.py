@@ -5,7 +5,7 @@ from dataclasses import replace
 from yieldminer_workers.tables.roles import assign_roles
 from yieldminer_workers.tables.table import Role, Schema, Table, find_column
 from yieldminer_workers.tables.target import settle_target
-from yieldminer_workers.workflow.node import ColumnName, Settings, node
+from yieldminer_workers.workflow.node import ColumnHint, ColumnName, Settings, node
 
 
 class RoleSettings(Settings):
@@ -13,13 +13,13 @@ class RoleSettings(Settings):
     """The column that tells bad units from good ones, if there is one."""
     bad: list[str] = []
     """The bad grades; for a number, high or low. By default the rarer of two values."""
-    lot: str | None = None
+    lot: ColumnHint | None = None
     """The lot column, or none. Recognised when left out."""
-    time: str | None = None
+    time: ColumnHint | None = None
     """The column that tells when a unit was made, or none. Recognised when left out."""
-    product: str | None = None
+    product: ColumnHint | None = None
     """The product column, or none. Recognised when left out."""
-    defect: str | None = None
+    defect: ColumnHint | None = None
     """The defect code column, or none. Recognised when left out."""
     ignore: list[ColumnName] = []
     """Columns to leave out."""

@@ -47,6 +47,12 @@ class Input(_Strict):
     description: str = ""
     required: bool = True
     default: JsonValue = None
+    title: str = ""
+    """Its label in a form. By default its name."""
+    columns_of: str | None = None
+    """The source whose columns it names. By default the first, if a setting that takes it names columns."""
+    common: bool = False
+    """A form shows it at once although it is optional."""
 
     @property
     def is_resource(self) -> bool:

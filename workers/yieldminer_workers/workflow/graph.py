@@ -1,5 +1,6 @@
 """Checks a document against the node library and the given inputs, and makes a graph that can be run."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -87,7 +88,7 @@ class NodeProblem:
 
 
 ColumnsOf = Callable[[Step], Schema | None]
-"""The columns that a reading step will give, if they can be told."""
+"""The columns of a step that reads or has no rule for them, if they can be told."""
 
 
 def build(workflow: Workflow, given: Mapping[str, Any], schemas: Mapping[str, Schema] | None = None) -> Graph:
@@ -113,6 +114,13 @@ def check(
     return problems, checker.schemas
 
 
+def sketch(workflow: Workflow, given: Mapping[str, Any]) -> Graph:
+    """As much of the graph as can be made, whatever its problems. A step whose settings will not do has none."""
+    checker = _Checker(workflow, _input_values(workflow, given), lambda step: None)
+    deque(checker.problems(), maxlen=0)
+    return checker.graph
+
+
 _UNKNOWN, _DEFAULT = object(), object()
 
 
@@ -123,6 +131,8 @@ def _input_problems(workflow: Workflow, given: Mapping[str, Any]) -> Iterator[No
     for name, declared in workflow.inputs.items():
         if declared.is_resource and declared.default is not None:
             yield NodeProblem(None, f"Input '{name}' has a default, but a workflow holds no path or database address.")
+        if declared.columns_of and getattr(workflow.inputs.get(declared.columns_of), "type", None) != "source":
+            yield NodeProblem(None, f"Input '{name}' names columns of '{declared.columns_of}', which is no source.")
 
 
 def _input_values(workflow: Workflow, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -271,10 +281,10 @@ class _Checker:
             for name in step.columns:
                 find_column(name, incoming)
         schema = None
-        if step.settings is not None and step.type.reach == "reads":
-            schema = self._columns_of(step)
-        elif step.settings is not None and step.type.schema:
+        if step.settings is not None and step.type.schema:
             arguments = step.type.arguments({port: [self.schemas[node] for node in feeds[port]] for port in ports})
             schema = step.type.schema(**arguments, settings=step.settings)
+        elif step.settings is not None:
+            schema = self._columns_of(step)
         if schema:
             self.schemas[step.id] = schema

@@ -35,6 +35,24 @@ def _record_column(name: str, info: ValidationInfo) -> str:
 ColumnName = Annotated[str, AfterValidator(_record_column), Field(json_schema_extra={"format": "column"})]
 """A setting that names a column of an incoming table."""
 
+ColumnHint = Annotated[str, Field(json_schema_extra={"format": "column"})]
+"""A setting that is most often a column's name, but may be a pattern or a word such as `none`."""
+
+QUESTIONS = {
+    "Data": "Where is the data?",
+    "Prepare": "What is to be analysed?",
+    "Investigate": "What causes the scrap?",
+    "Select": "Which parameters matter?",
+    "Regression": "How large is each effect?",
+    "Patterns": "Which combinations are risky?",
+    "Explore": "What does the data show?",
+    "Join": "Is the data in several tables?",
+    "Shape": "Is it not yet a row per unit?",
+    "Flow": "What runs next?",
+    "Output": "Where do the results go?",
+}
+"""The engineer's question that each group of nodes answers, in the palette's order."""
+
 
 class Resource(Settings):
     """A file, folder or database. Documents only name it; whoever runs the workflow says where it is."""

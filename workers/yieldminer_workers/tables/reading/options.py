@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from yieldminer_workers.tables.table import ColumnType
-from yieldminer_workers.workflow.node import Settings
+from yieldminer_workers.workflow.node import ColumnHint, Settings
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Decimal = Literal[".", ","]
@@ -28,7 +28,7 @@ class ReadOptions(Settings):
     """The line that holds the units of measure, counted from 1; 0 if there is none."""
     date_order: DateOrder | None = None
     """The order of day, month and year in dates such as 01/02/2024."""
-    types: dict[str, ColumnType] = {}
+    types: dict[ColumnHint, ColumnType] = {}
     """Columns whose type is not to be guessed."""
     missing: list[str] = []
     """More values that stand for a missing reading, such as -9999."""
