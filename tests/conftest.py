@@ -20,6 +20,15 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def standalone(tmp_path_factory):
+    """A Spark master with two workers, for tests marked `cluster`; needs Java."""
+    from tests.cluster.standalone import running_standalone
+
+    with running_standalone(tmp_path_factory.mktemp("spark")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
 def hdfs(tmp_path_factory):
     """For tests marked `cluster`; needs Java and Maven."""
     from tests.cluster.hadoop import running_hdfs

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _Order = tuple[int, int]
-"""A split's number, and a count within it."""
+"""A split's number, and how many of its records have been read."""
 _NO_RECORDS = Records(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), None, NO_WORDS)
 
 
@@ -44,9 +44,10 @@ def widen_on(spark: Spark, splits: Splits, layout: Layout, memory: Memory) -> Ta
     def read(numbered: Sequence[tuple[int, Split]]) -> Iterator[tuple[Any, Any]]:
         for number, split in numbered:
             log, own = Log(layout), deepcopy(memory)
-            batches = (assemble([piece], splits.options, own, whole=False) for piece in splits.pieces(split))
-            coded = (records for batch in batches for records in log.add(batch))
-            yield from (((number, count), _coded_as(records, np.int32)) for count, records in enumerate(coded))
+            for piece in splits.pieces(split):
+                log.earlier_notes |= dict.fromkeys(piece.notes)
+                for records in log.add(assemble([piece], splits.options, own, whole=False)) if len(piece.frame) else ():
+                    yield (number, log.records), _coded_as(records, np.int32)
             yield log, own
 
     kept = spark.tasks(read, list(enumerate(splits.items))).persist(StorageLevel.DISK_ONLY)

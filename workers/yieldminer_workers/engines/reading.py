@@ -39,10 +39,10 @@ def read_on(spark: Spark, location: str, options: ReadOptions, *, units: bool) -
 
 
 def _read(spark: Spark, splits: Splits, units: bool) -> Table | None:
-    first, rows = list[Piece](), 0
+    first, rows, width = list[Piece](), 0, 0
     for piece in splits.in_turn():
         first.append(piece)
-        rows, width = rows + piece.frame.height, piece.frame.width
+        rows, width = rows + piece.frame.height, max(width, piece.frame.width)
         if rows and (not units or width > MAX_LOG_COLUMNS or reading.is_batch(rows, rows * width)):
             break
     if not rows:

@@ -67,6 +67,8 @@ class Splits:
             several = self.items[0].file != self.items[-1].file
             found = reading.pieces_in(split.file, self.options, notes, headers, whole=False, several=several)
             yield from (piece for piece, _ in found)
+            # An empty file has a note, and no piece to carry it.
+            yield Piece(pl.DataFrame(), notes)
             return
         try:
             with split.file.open("rb") as stream:

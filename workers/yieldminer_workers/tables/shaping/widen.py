@@ -59,6 +59,7 @@ class Log:
         self.starts = np.empty(0)
         self.facts: dict[str, dict[str, Facts]] = {}
         self.known: Schema = {}
+        self.filled: set[str] = set()
         self.earlier_notes: dict[str, None] = {}
         self.notes: list[str] = []
         self.records = self.nameless = 0
@@ -78,7 +79,8 @@ class Log:
         parameters = self.parameters.of(
             [frame[batch.need(name)] for name in (layout.station, layout.parameter) if name]
         )
-        self._count(batch.columns, batch.notes, frame.height, int(np.count_nonzero((units | parameters) < 0)))
+        self._describe(batch.columns, {series.name for series in frame if series.count()})
+        self._count(batch.notes, frame.height, int(np.count_nonzero((units | parameters) < 0)))
         values, words = frame[batch.need(layout.value)], NO_WORDS
         numbers = numbers_of(values)
         if numbers.null_count() > values.null_count():
@@ -92,7 +94,8 @@ class Log:
         """Take in the next stretch of the log. Gives the codes that its parameters and its units have here."""
         parameters, units = self.parameters.extend(later.parameters), self.units.extend(later.units)
         stations = self.stations.extend(later.stations)
-        self._count(later.known, later.earlier_notes, later.records, later.nameless)
+        self._describe(later.known, later.filled)
+        self._count(later.earlier_notes, later.records, later.nameless)
         if self.layout.time:
             self._add_starts(units, later.starts)
         renumber: dict[str, Callable[[Ints], Ints]] = {
@@ -105,10 +108,15 @@ class Log:
                 facts.extend(by_owner[owner], renumber[owner])
         return parameters, units
 
-    def _count(self, columns: Schema, notes: Iterable[str], records: int, nameless: int) -> None:
+    def _describe(self, columns: Schema, filled: set[str]) -> None:
+        """A stretch in which a column is blank has no say in its type."""
+        heard = (name for name in columns if name in filled or name not in self.filled)
+        self.known |= {name: columns[name] for name in heard if not self._problem(name)}
+        self.filled |= filled
+
+    def _count(self, notes: Iterable[str], records: int, nameless: int) -> None:
         if len(self.parameters) > MAX_PARAMETERS:
             raise InputError(f"'{self.layout.parameter}' names over {MAX_PARAMETERS:,} parameters, which is the limit.")
-        self.known |= {name: column for name, column in columns.items() if not self._problem(name)}
         self.earlier_notes |= dict.fromkeys(notes)
         self.records, self.nameless = self.records + records, self.nameless + nameless
 
