@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
-from redis import Redis, RedisError
 
 from tests.backend.api.support import Real, ok, wait_for
 from yieldminer.server.config import Config
@@ -25,11 +24,14 @@ class RealRedis:
     """Keeps nothing on disk, so it starts empty."""
 
     def __init__(self, folder):
+        # An extra, which the default tests are collected without.
+        import redis
+
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
         self._folder, self._password = folder, secrets.token_hex()
         self.url = f"redis://:{self._password}@127.0.0.1:{self._port}/0"
-        self.client = Redis.from_url(self.url)
+        self.client, self._error = redis.from_url(self.url), redis.RedisError
 
     def start(self):
         options = {"bind": "127.0.0.1", "port": self._port, "requirepass": self._password, "save": "", "logfile": "log"}
@@ -38,7 +40,7 @@ class RealRedis:
         wait_for(self._answers)
 
     def _answers(self):
-        with suppress(RedisError):
+        with suppress(self._error):
             return self.client.ping()
 
     def kill(self):

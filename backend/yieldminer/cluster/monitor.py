@@ -63,7 +63,9 @@ class Monitor:
         time, present = queue.time, {worker.id: worker for worker in workers}
         with self._lock:
             for worker in workers:
-                self._watched.setdefault(worker.id, Watched(worker, time)).worker = worker
+                if worker.id not in self._watched:
+                    self._watched[worker.id] = Watched(worker, time)
+                self._watched[worker.id].worker = worker
             for key, watched in self._watched.items():
                 watched.busy_seconds += len(watched.tasks) * (time - self._seen).total_seconds()
                 watched.tasks, watched.left = [], None if key in present else watched.left or time

@@ -1,8 +1,7 @@
 """Chooses the worker for a node, or says why none can take it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cache
 
 from yieldminer_workers.execution.messages import Needs, Worker
 
@@ -13,8 +12,10 @@ class Fleet:
     def __init__(self, workers: list[Worker], given: Iterable[tuple[str, Needs]]) -> None:
         self._workers = workers
         self._open = [worker for worker in workers if worker.problem is None]
-        self._busy, self._promised, self._kept = Counter[str](), Counter[str](), set[str]()
-        self._able = cache(self._narrowed)
+        self._busy: dict[str, int] = defaultdict(int)
+        self._promised: dict[str, int] = defaultdict(int)
+        self._kept: set[str] = set()
+        self._known: dict[Needs, tuple[list[Worker], str | None]] = {}
         for worker, needs in given:
             self.give(worker, needs)
 
@@ -48,6 +49,9 @@ class Fleet:
 
     def _room(self, worker: Worker) -> int:
         return worker.memory_bytes - self._promised[worker.id]
+
+    def _able(self, needs: Needs) -> tuple[list[Worker], str | None]:
+        return self._known.get(needs) or self._known.setdefault(needs, self._narrowed(needs))
 
     def _narrowed(self, needs: Needs) -> tuple[list[Worker], str | None]:
         if not self._open:

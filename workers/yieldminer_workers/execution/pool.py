@@ -57,7 +57,9 @@ class ProcessPool:
         self._worker = Worker("server", "server", len(self._slots), config.node_memory_mb * 10**6, is_local=True)
 
     def workers(self) -> list[Worker]:
-        return [replace(self._worker, load=self._gauge.read())]
+        if (load := self._gauge.read()) is not self._worker.load:
+            self._worker = replace(self._worker, load=load)
+        return [self._worker]
 
     def submit(self, task: Task, worker: Worker | None = None) -> None:
         wanted = [artifact.key for given in task.inputs.values() for artifact in given]

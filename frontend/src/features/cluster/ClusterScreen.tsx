@@ -70,7 +70,7 @@ function headlines({ workers, queues }: Cluster): string[][] {
 }
 
 function described({ slots, memory_bytes, connections }: Worker): string {
-  const reaches = connections.length ? ` It reaches ${connections.join(", ")}.` : "";
+  const reaches = connections.length ? ` Its connections: ${connections.join(", ")}.` : "";
   const has = `It runs up to ${counted(slots, "step")} at a time, with ${gigabytes(memory_bytes)} GB for them.`;
   return `${has}${reaches} The charts show the last half hour; CPU and memory are its whole machine's.`;
 }

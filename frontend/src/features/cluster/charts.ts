@@ -23,7 +23,7 @@ function overTime<T extends { time: string }>(
   const x = samples.map((sample) => onLocalClock(sample.time));
   const mode = samples.length > 1 ? "lines" : "markers";
   const data = lines.map(({ name, color, of, dash }) => ({ name, x, y: samples.map(of), mode, line: { color, dash } }));
-  const time = axis("Time", { type: "date", tickformat: "%H:%M:%S", nticks: 5 });
+  const time = axis("Time", { type: "date", tickformat: "%H:%M:%S", nticks: 5, ticklabelstandoff: 6 });
   return figure(title, data, { xaxis: time, yaxis: y, height: 220, hovermode: "x unified" });
 }
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from typing import Any
 
-from yieldminer_workers.execution.cluster.broker import BEAT_SECONDS, BROKER_ERRORS, Beat, Broker, beat_of, greeting_key
+from yieldminer_workers.execution.cluster.broker import BEAT_SECONDS, Beat, Broker, beat_of, greeting_key
 from yieldminer_workers.execution.messages import Failed, Progress, Report, Task, Uploaded, Worker
 from yieldminer_workers.execution.uploads import share_upload
 from yieldminer_workers.store import ArtifactStore
@@ -102,9 +102,9 @@ class CeleryExecutor:
                     if self._closing.is_set():
                         return
                     self._expire() if message is None else self._hear(message)
-            except BROKER_ERRORS as error:
+            except Exception as error:
                 if reachable:
-                    log.warning("Redis does not answer", extra={"reason": str(error)})
+                    log.warning("no heartbeats can be read from Redis", extra={"reason": repr(error)})
                 reachable = False
                 self._expire()
                 self._closing.wait(BEAT_SECONDS)
@@ -183,8 +183,8 @@ class CeleryExecutor:
             for name, place in lease.task.places.items():
                 if isinstance(place, Uploaded):
                     share_upload(self._store, place.file, lease.task.locations[name])
-        except OSError as error:
-            message = f"The dataset could not be copied to the artifact store: {error.strerror or error}"
+        except Exception as error:
+            message = f"The dataset could not be copied to the store: {getattr(error, 'strerror', None) or error}"
             with self._lock:
                 self._finish(member, Failed(lease.task.attempt, "disk", message))
         else:
