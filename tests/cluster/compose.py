@@ -22,8 +22,9 @@ from sqlalchemy import make_url
 from tests.backend.api.postgres import running_postgres
 from tests.backend.api.support import wait_for
 from tests.cluster.hadoop import HDFS, java_environment
-from tests.cluster.support import ROOT, RealWorker
+from tests.cluster.support import RealWorker
 
+ROOT = Path(__file__).parents[2]
 _PORTS = 6379, 7077, 8000, 8020, 8080, 8081, 9864, 9866, 9867, 9870
 
 

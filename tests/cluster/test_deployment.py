@@ -10,8 +10,7 @@ import httpx2
 import pytest
 
 from tests.backend.api.support import finished, ok, small_line, upload
-from tests.cluster.compose import compose_config, running_deployment
-from tests.cluster.support import ROOT
+from tests.cluster.compose import ROOT, compose_config, running_deployment
 from tests.workers.programs.support import EXAMPLES, reading_into
 
 pytestmark = pytest.mark.cluster

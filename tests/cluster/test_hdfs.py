@@ -54,6 +54,8 @@ def twins(hdfs, tmp_path_factory):
         "days/late/day11.csv": b"x\n11\n",
         "days/.draft/day0.csv": b"x\n0\n",
         "days/_SUCCESS": b"",
+        "days/_temporary/day2.csv": b"x\n2\n",
+        "days/day4.csv._COPYING_": b"x\n4",
         "days/photo.png": b"\x89PNG",
     }
     for name, content in files.items():
@@ -75,6 +77,11 @@ def test_files_folders_and_patterns_read_as_they_do_locally(hdfs, twins, name):
     expected, found = read_table(f"{twins[0]}/{name}"), read_table(hdfs.location(f"{twins[1]}/{name}"))
     assert found.frame.height
     assert (found.frame.rows(), found.columns, found.notes) == (expected.frame.rows(), expected.columns, expected.notes)
+
+
+def test_files_that_hadoop_is_still_writing_are_left_out(hdfs, twins):
+    for name, rows in (("days", [2, 10, 11]), ("days/day*", [2, 10]), ("days/**/*.csv", [2, 10, 11])):
+        assert read_table(hdfs.location(f"{twins[1]}/{name}")).frame["x"].to_list() == rows
 
 
 @pytest.mark.parametrize("pattern", ["*", "**", "**/*", "days/**", "days/.*/*", "**/day[12]*", "*/*/*", "line.csv/*"])

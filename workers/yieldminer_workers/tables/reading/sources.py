@@ -95,7 +95,8 @@ def find_files(location: str, notes: list[str]) -> list[Place]:
             continue
         if isinstance(file, Path):
             check_inside(folder, file)
-        if file.is_file() and not _is_hidden(PurePath(file.name)):
+        # A pattern may match Spark's drafts, beside the finished files that they become.
+        if file.is_file() and not _is_hidden(PurePath(file.name)) and "/_temporary/" not in str(file):
             files[str(file)] = file
             _check_count(len(files))
     names = _tables(list(files), f"The folder '{location}'", notes) if is_folder else list(files)
@@ -171,8 +172,10 @@ def _tables(names: list[str], where: str, notes: list[str]) -> list[str]:
 
 
 def _is_hidden(path: PurePath) -> bool:
-    """Also Excel's lock files, and what macOS and Spark leave beside data."""
-    return any(part.startswith((".", "~$", "__MACOSX", "_SUCCESS")) for part in path.parts)
+    """Also Excel's lock files, and what macOS and Spark leave beside data, and what Hadoop is still writing."""
+    return any(
+        part.startswith((".", "~$", "__MACOSX", "_SUCCESS")) or part.endswith("._COPYING_") for part in path.parts
+    )
 
 
 def _in_order(name: str) -> str:
