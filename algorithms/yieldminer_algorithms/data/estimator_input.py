@@ -40,10 +40,14 @@ def fit_input(estimator: Any, X: Any, y: Any, groups: Any = None, *, target: str
     return Dataset(parameters, Units.of(_outcome(estimator, y, target), lots=lots), MemoryBlocks.split(values))
 
 
-def predict_input(estimator: Any, X: Any) -> Floats:
-    """Validate new rows and give them as `Block.values`. A level that `fit` never saw is missing."""
+def predict_input(estimator: Any, X: Any, *, view: bool = False) -> Floats:
+    """Validate new rows and give them as `Block.values`. A level that `fit` never saw is missing.
+
+    A `view` saves a copy, but may be in any memory order and hold infinity.
+    """
     if (frame := _mixed_frame(X)) is None:
-        return _transposed(validate_data(estimator, X, dtype=np.float64, ensure_all_finite=False, reset=False))
+        X = validate_data(estimator, X, dtype=np.float64, ensure_all_finite=False, reset=False)
+        return np.asarray(X.T) if view else _transposed(X)
     validate_data(estimator, X, skip_check_array=True, reset=False)
     frame.columns = [parameter.name for parameter in estimator.parameters_]
     return matrix_of(frame, estimator.parameters_)

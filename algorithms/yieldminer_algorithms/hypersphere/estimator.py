@@ -70,7 +70,7 @@ class HypersphereDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _values(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
-        values = predict_input(self, X)
+        values = predict_input(self, X, view=True)
         return values if len(self.columns_) == len(values) else values[self.columns_]
 
     def __sklearn_tags__(self) -> Any:

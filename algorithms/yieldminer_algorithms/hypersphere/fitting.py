@@ -86,7 +86,8 @@ def mirror(points: Floats, gamma: float, outside: float) -> tuple[Floats, float]
 def _k_means(points: Floats, count: int, start: str | Floats, seed: int) -> Ints:
     if count == 1:
         return np.zeros(len(points), dtype=np.int64)
-    tries = 3 if isinstance(start, str) else 1
+    # With few clusters, one bad start merges two real ones; with many, any start will do.
+    tries = max(min(80 // count, 12), 2) if isinstance(start, str) else 1
     return np.asarray(KMeans(count, init=start, n_init=tries, max_iter=30, random_state=seed).fit_predict(points))
 
 

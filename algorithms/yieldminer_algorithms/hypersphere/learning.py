@@ -161,12 +161,12 @@ class _Learner:
 
         most = max(min(len(rest) for rest, _ in folds) // _UNITS_PER_CLUSTER, 1)
         # A ring gains nothing until it has many spheres; among many parameters, k-means finds no such shape.
-        patience, margin = len(_COUNTS) if width <= 10 else 3, 0.03 * math.sqrt(width)
+        patience, margin = len(_COUNTS) if width <= 10 else 3, 0.02 * math.sqrt(width)
         least, best, chosen = math.inf, 0, list[Clusters]()
         counts = [options.clusters] if options.clusters else [count for count in _COUNTS if count <= most]
         for place, count in enumerate(counts):
             found = [self._clusters(rest, count) for rest, _ in folds]
-            if (volume := cost(found, None)) < least - margin:
+            if (volume := cost(found, None) + margin * place) < least:
                 least, best, chosen = volume, place, found
             elif place - best >= patience:
                 break
@@ -174,6 +174,6 @@ class _Learner:
 
 
 def _log_volume(spheres: Spheres, held: Floats) -> float:
-    """At the typical score of the farthest tenth, which is steadier than a quantile as far out."""
-    farthest = np.sort(spheres.score(held))[-(1 + len(held) // 10) :]
+    """At the typical score of the farthest few, which is steadier than a quantile as far out."""
+    farthest = np.sort(spheres.score(held))[-max(len(held) // 25, min(10, 1 + len(held) // 10)) :]
     return spheres.log_volume(math.exp(np.log(farthest).mean()))
