@@ -6,6 +6,7 @@ from typing import Any
 # Loaded on first use: scikit-learn alone takes longer to import than a small analysis takes to run.
 _HOMES = {
     "CBAClassifier": "cba.estimator",
+    "ChartPatternClassifier": "chart_patterns.estimator",
     "EnsembleSelector": "selection.estimators",
     "HypersphereDetector": "hypersphere.estimator",
     "InformationGain": "selection.estimators",

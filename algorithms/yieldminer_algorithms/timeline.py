@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yieldminer_algorithms.arrays import Flags
+from yieldminer_algorithms.arrays import Flags, Floats, Ints
 from yieldminer_algorithms.data import Units
 from yieldminer_algorithms.data.units import ClockKind
 
@@ -34,3 +34,10 @@ def timeline_of(units: Units, marked: Flags | None = None, most: int = _MOST_POI
     at, values = (np.bincount(point, column)[used] / sizes[used] for column in (units.clock, units.outcome.values))
     points = at.tolist(), values.tolist(), sizes[used].tolist(), (used % 2 == 1).tolist()
     return Timeline(outcome.name, outcome.kind != "number", units.clock_kind, *points)
+
+
+def peaks(values: Floats, stretches: int, kinds: Ints | Flags | None = None) -> Ints:
+    """The places, ascending, of the highest value of each kind in each of so many stretches: what a chart must keep."""
+    group = np.arange(len(values)) * stretches // len(values) + (0 if kinds is None else stretches * kinds)
+    falling = np.argsort(-values, kind="stable")
+    return np.sort(falling[np.unique(group[falling], return_index=True)[1]])

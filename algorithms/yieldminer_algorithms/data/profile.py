@@ -35,3 +35,9 @@ def profile_of(dataset: Dataset, rows: int = SAMPLE_ROWS) -> Profile:
         return Profile(ordered, np.count_nonzero(~np.isnan(ordered), axis=1))
 
     return dataset.shared(("profile", min(rows, len(dataset))), compute)
+
+
+def resolution(readings: Floats) -> float:
+    """The gauge's least step; 0 if the readings are all the same."""
+    steps = np.diff(np.unique(readings[~np.isnan(readings)]))
+    return float(steps.min()) if len(steps) else 0.0

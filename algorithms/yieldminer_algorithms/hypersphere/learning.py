@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data import Dataset
+from yieldminer_algorithms.data.profile import resolution
 from yieldminer_algorithms.data.sampling import sample_rows
 from yieldminer_algorithms.data.terms import Terms, centred_terms
 from yieldminer_algorithms.errors import InputError
@@ -72,17 +73,11 @@ def _standardised(terms: Terms, values: Floats) -> tuple[Terms, Floats, Floats]:
     if not len(kept):
         raise InputError("No parameter has readings for even a tenth of the good units, so nothing can be learnt.")
     terms, readings = terms[kept], readings[kept]
-    scale = np.array([np.sqrt(np.nanvar(_tamed(row)) + _step(row) ** 2 / 12) for row in readings])
+    scale = np.array([np.sqrt(np.nanvar(_tamed(row)) + resolution(row) ** 2 / 12) for row in readings])
     # Where good units never differ, any real difference is strange.
     scale = np.where(scale > 0, scale, np.where(terms.level < 0, np.abs(terms.origin) / 1e3, 0.3))
     scale[scale == 0] = 1e-3
     return terms, scale, (readings / scale[:, None]).T
-
-
-def _step(readings: Floats) -> float:
-    """The gauge's resolution; 0 if the readings are all the same."""
-    steps = np.diff(np.unique(readings[~np.isnan(readings)]))
-    return float(steps.min()) if len(steps) else 0.0
 
 
 def _tamed(readings: Floats) -> Floats:
@@ -97,7 +92,7 @@ class _Learner:
         rng = np.random.default_rng(options.seed)
         # Spread over their resolution, whole numbers and categories cannot make a sphere of no width.
         self.spread = np.array(
-            [_tamed(row) + (_step(row) or math.sqrt(12)) * rng.uniform(-0.5, 0.5, len(row)) for row in points.T]
+            [_tamed(row) + (resolution(row) or math.sqrt(12)) * rng.uniform(-0.5, 0.5, len(row)) for row in points.T]
         ).T
         self.most = min(_FITTED_UNITS, max(_FITTED_READINGS // points.shape[1], 1_000))
         if (gaps := np.isnan(self.spread)).any():

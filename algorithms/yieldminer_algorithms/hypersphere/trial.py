@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.svm import OneClassSVM
 
-from yieldminer_algorithms.arrays import Flags, Floats, Ints
+from yieldminer_algorithms.arrays import Floats, Ints
 from yieldminer_algorithms.data import Dataset, add
 from yieldminer_algorithms.data.sampling import balanced_rows, sample_rows
 from yieldminer_algorithms.hypersphere.learning import learn
@@ -16,6 +16,7 @@ from yieldminer_algorithms.hypersphere.options import SphereOptions
 from yieldminer_algorithms.hypersphere.result import Alarm, HypersphereResult, Rival, Scored
 from yieldminer_algorithms.intervals import mean_of
 from yieldminer_algorithms.scoring import Validation
+from yieldminer_algorithms.timeline import peaks
 
 _MOST_ALARMS = 1_000
 _MOST_DRIVERS = 3
@@ -49,7 +50,10 @@ def try_hyperspheres(
         false_alarms,
         caught,
         units.clock_kind,
-        [Scored(*_scored(dataset, scores, row)) for row in _peaks(scores, is_bad, later)],
+        [
+            Scored(*_scored(dataset, scores, row))
+            for row in later[peaks(scores[later], _STRETCHES, is_bad[later])].tolist()
+        ],
         alarms,
         Counter(alarm.drivers[0][0] for alarm in alarms).most_common(),
         _rivals(model, good, dataset, np.sort(later), options) if compare and false_alarms else [],
@@ -69,12 +73,6 @@ def _scores(model: Hyperspheres, dataset: Dataset) -> Floats:
 
 def _scored(dataset: Dataset, scores: Floats, row: int) -> tuple[int, float, float, bool]:
     return row, float(dataset.units.clock[row]), float(scores[row]), bool(dataset.units.outcome.is_bad[row])
-
-
-def _peaks(scores: Floats, is_bad: Flags, rows: Ints) -> list[int]:
-    stretch = 2 * (np.arange(len(rows)) * _STRETCHES // len(rows)) + is_bad[rows]
-    by_score = np.argsort(-scores[rows], kind="stable")
-    return [int(row) for row in rows[by_score[np.unique(stretch[by_score], return_index=True)[1]]]]
 
 
 def _alarms(

@@ -115,6 +115,8 @@ class CatalogueSettings(Settings):
 
 
 @node("Attach catalogue", "Prepare")
-def attach_catalogue(table: Table, catalogue: Table, settings: CatalogueSettings) -> Table:
+def attach_catalogue(table: Table, catalogue: Table | None, settings: CatalogueSettings) -> Table:
     """Describes parameters by station, unit of measure, set point, limits and whether they can be adjusted."""
-    return catalogues.attach_catalogue(table, catalogue, settings.key, settings.deviation)
+    return (
+        table if catalogue is None else catalogues.attach_catalogue(table, catalogue, settings.key, settings.deviation)
+    )

@@ -7,6 +7,7 @@ from pydantic import Field
 from yieldminer_algorithms.hypersphere.options import SphereOptions
 from yieldminer_algorithms.hypersphere.result import HypersphereResult
 from yieldminer_workers.tables.table import Table
+from yieldminer_workers.tables.to_dataset import maybe_outcome, to_dataset
 from yieldminer_workers.views.hypersphere import show_hypersphere
 from yieldminer_workers.workflow.node import Context, Settings, node
 
@@ -33,13 +34,12 @@ def hypersphere(table: Table, settings: HypersphereSettings, context: Context) -
     With no target, every unit of the earlier lots is taken as good.
     """
     from yieldminer_algorithms.hypersphere.trial import try_hyperspheres
-    from yieldminer_workers.tables.to_dataset import maybe_graded
 
     def unit_of(row: int) -> str | None:
         name = table.with_role("unit")
         return None if name is None or (unit := table.frame[row, name]) is None else str(unit)
 
     options = SphereOptions(**settings.model_dump(exclude={"earlier_share", "compare"}), seed=context.seed)
-    dataset = maybe_graded(table)
+    dataset = to_dataset(table, maybe_outcome(table))
     result = try_hyperspheres(dataset, options, settings.earlier_share, compare=settings.compare, unit_of=unit_of)
     return replace(result, notes=table.notes)

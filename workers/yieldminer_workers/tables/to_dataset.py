@@ -24,11 +24,9 @@ def to_dataset(table: Table, outcome: Outcome | None = None) -> Dataset:
     return Dataset(parameters, units_of(table, outcome), blocks_of(table.data, parameters))
 
 
-def maybe_graded(table: Table) -> Dataset:
+def maybe_outcome(table: Table) -> Outcome:
     """For analyses that need no target. Without one, every unit counts as good, and the outcome has no name."""
-    if table.with_role("target") is not None:
-        return table.dataset
-    return to_dataset(table, Outcome("", "pass_fail", np.zeros(table.frame.height)))
+    return _outcome_of(table) if table.with_role("target") else Outcome("", "pass_fail", np.zeros(table.frame.height))
 
 
 def parameters_of(table: Table) -> list[Parameter]:

@@ -1,0 +1,67 @@
+"""What ordinary variation can do: noise with a memory, heavy tails and a gauge's resolution.
+
+Both tests work on cosine coefficients, which are nearly independent for any such noise, even a random walk.
+"""
+
+import numpy as np
+from scipy.fft import dct
+from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.special import stdtr
+
+from yieldminer_algorithms.arrays import Floats
+from yieldminer_algorithms.data.profile import resolution
+
+_CLIP = 2.5
+_LEAST_MEMORIES = 20
+"""Wander that the series does not hold this many times over is a change, and no longer noise."""
+_NEIGHBOURS = 25
+
+
+def dithered(series: Floats) -> Floats:
+    """Spread over the gauge's resolution, so that there are no ties and always some noise."""
+    return series + resolution(series) * np.random.default_rng(0).uniform(-0.5, 0.5, len(series))
+
+
+def tamed(series: Floats) -> Floats:
+    """With lone spikes cut back."""
+    level = median_filter(series, 9, mode="mirror")
+    reach = _CLIP * np.quantile(np.abs(series - level), 0.8) / 1.28 or np.inf
+    return np.asarray(np.clip(series, level - reach, level + reach))
+
+
+class Noise:
+    """First-order autoregressions of any memory, and those of a short one under white noise, as lots make."""
+
+    def __init__(self, count: int) -> None:
+        angle = np.pi * np.arange(1, count) / count
+
+        def spectrum(memory: float) -> Floats:
+            return (1 - memory**2) / (1 - 2 * memory * np.cos(angle) + memory**2)
+
+        plain = [spectrum(memory) for memory in np.tanh(np.arange(-1.5, 3.6, 0.1 if count < 2_000 else 0.25))]
+        spans = 2.0 ** np.arange(np.log2(count / _LEAST_MEMORIES), 0, -1)
+        mixed = [1 + share * spectrum(np.exp(-1 / span)) for span in spans for share in (0.03, 0.1, 0.3, 1, 3, 10)]
+        self._inverse = 1 / np.array(plain + mixed)
+        self._log_sizes = -np.log(self._inverse).sum(axis=1)
+
+    def surprise(self, residual: Floats) -> float:
+        """Minus the log-likelihood under the noise that suits it best."""
+        power = dct(residual, norm="ortho")[1:] ** 2
+        return float((len(power) * np.log(self._inverse @ power + 1e-12) + self._log_sizes).min() / 2)
+
+
+def p_value(effect: Floats, residual: Floats) -> float:
+    """Of a fitted effect, against the residual at the effect's own frequencies.
+
+    It assumes no model, so a jump is judged by the size of the other jumps and not by the calm between them.
+    """
+    power = dct(effect, norm="ortho")[1:] ** 2
+    weights = uniform_filter1d(power / power.sum(), _NEIGHBOURS)
+    noise = weights @ dct(residual, norm="ortho")[1:] ** 2
+    return float(2 * stdtr(1 / (weights**2).sum(), -np.sqrt(power.sum() / noise)))
+
+
+def independent_points(residual: Floats) -> float:
+    """How many independent points would tell as much about a level."""
+    covariances = np.fft.irfft(np.abs(np.fft.rfft(residual, 2 * len(residual))) ** 2)
+    return float(len(residual) / (2 * covariances[: np.argmax(covariances <= 0)].sum() / covariances[0] - 1))
