@@ -580,6 +580,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workflows/columns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Arriving Columns
+         * @description The columns that a node's settings may name. Changes nothing.
+         *
+         *     Where they cannot be told before a run, those of the last run, or else of the nearest table before it.
+         */
+        post: operations["list_arriving_columns_api_workflows_columns_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workflows": {
         parameters: {
             query?: never;
@@ -1989,6 +2011,14 @@ export interface components {
             draft: {
                 [key: string]: unknown;
             };
+            /**
+             * Inputs
+             * @description Values to try it with, as for a run, but any may be left out.
+             * @default {}
+             */
+            inputs?: {
+                [key: string]: unknown;
+            };
         };
         /** DraftTrial */
         DraftTrial: {
@@ -2001,12 +2031,18 @@ export interface components {
             };
             /**
              * Inputs
-             * @description As for a run, but any may be left out. Datasets among them let columns be checked.
+             * @description Values to try it with, as for a run, but any may be left out.
              * @default {}
              */
             inputs?: {
                 [key: string]: unknown;
             };
+            /**
+             * Runs
+             * @description Earlier runs to hold it against, the newest first. Their tables tell columns that only a run can.
+             * @default []
+             */
+            runs?: number[];
         };
         /** Edge */
         Edge: {
@@ -2411,6 +2447,18 @@ export interface components {
              */
             required?: boolean;
             default?: components["schemas"]["JsonValue"];
+            /**
+             * Title
+             * @default
+             */
+            title?: string;
+            /** Columns Of */
+            columns_of?: string | null;
+            /**
+             * Common
+             * @default false
+             */
+            common?: boolean;
         };
         /** Invitation */
         Invitation: {
@@ -2468,6 +2516,16 @@ export interface components {
              * @default []
              */
             confirmed?: components["schemas"]["Confirmed"][];
+        };
+        /** LastResult */
+        LastResult: {
+            /** Run */
+            run: number;
+            /**
+             * Stale
+             * @description The node, one before it or their data has changed since.
+             */
+            stale: boolean;
         };
         /** LinkPassword */
         LinkPassword: {
@@ -2620,6 +2678,14 @@ export interface components {
             draft: {
                 [key: string]: unknown;
             };
+            /**
+             * Inputs
+             * @description Values to try it with, as for a run, but any may be left out.
+             * @default {}
+             */
+            inputs?: {
+                [key: string]: unknown;
+            };
         };
         /** NewReview */
         NewReview: {
@@ -2758,7 +2824,10 @@ export interface components {
             name: string;
             /** Title */
             title: string;
-            /** Group */
+            /**
+             * Group
+             * @description The engineer's question that it helps to answer.
+             */
             group: string;
             /** Description */
             description: string;
@@ -2781,7 +2850,8 @@ export interface components {
             passes_on: boolean;
             /**
              * Settings
-             * @description A JSON Schema. A string of the format `column` names a column of an incoming table.
+             * @description A JSON Schema. A string of the format `column` names a column of an incoming table. A `readOnly` setting takes
+             *     the workflow's input of the same name, which the server fills in.
              */
             settings: {
                 [key: string]: unknown;
@@ -3645,6 +3715,11 @@ export interface components {
              */
             version?: number | null;
             /**
+             * Draft Of
+             * @description With a whole document: the stored workflow that it is a draft of, among whose runs this one is listed.
+             */
+            draft_of?: number | null;
+            /**
              * Inputs
              * @description A file or database is a dataset's id, or {"connection": name, "path": a file or pattern inside a folder}.
              * @default {}
@@ -3864,6 +3939,20 @@ export interface components {
             outputs: {
                 [key: string]: components["schemas"]["Columns"];
             };
+            /**
+             * Missing
+             * @description The inputs that a run still needs.
+             * @default []
+             */
+            missing?: string[];
+            /**
+             * Results
+             * @description By node, the newest of `runs` that ran it as it is now, or else the newest that ran it at all.
+             * @default {}
+             */
+            results?: {
+                [key: string]: components["schemas"]["LastResult"];
+            };
         };
         /** Values */
         Values: {
@@ -4042,6 +4131,10 @@ export interface components {
             updated: string;
             /** Draft */
             draft: {
+                [key: string]: unknown;
+            };
+            /** Inputs */
+            inputs: {
                 [key: string]: unknown;
             };
         };
@@ -5304,6 +5397,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Validation"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_arriving_columns_api_workflows_columns_post: {
+        parameters: {
+            query: {
+                node: string;
+                column_limit?: number;
+                column_offset?: number;
+                /** @description A part of the columns' names. */
+                search?: string;
+                /** @description Only columns of these types. */
+                column_type?: ("number" | "category" | "time" | "identifier")[] | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftTrial"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Columns"];
                 };
             };
             /** @description Client Error */

@@ -45,6 +45,8 @@ QUESTIONS = {
     "Select": "Which parameters matter?",
     "Regression": "How large is each effect?",
     "Patterns": "Which combinations are risky?",
+    "Models": "Which units will fail?",
+    "Watch": "Is the process drifting?",
     "Explore": "What does the data show?",
     "Join": "Is the data in several tables?",
     "Shape": "Is it not yet a row per unit?",

@@ -1,5 +1,6 @@
 import { Button, Card, CloseButton, Group, Input, Stack } from "@mantine/core";
-import Form, { type FormProps } from "@rjsf/core";
+// The package's index also imports the validator that needs eval.
+import Form, { type FormProps } from "@rjsf/core/lib/components/Form.js";
 import {
   type ArrayFieldItemTemplateProps,
   type ArrayFieldTemplateProps,
