@@ -56,9 +56,9 @@ class Features:
 
     def keep(self, terms: Ints) -> "Features":
         """These terms, and only the parameters that they need."""
-        used, places = np.unique(self.owners[terms], return_inverse=True)
-        kept = [replace(self.terms[term], parameter=place) for term, place in zip(terms, places.tolist(), strict=True)]
-        return Features([self.parameters[column] for column in used], kept)
+        places = {owner: place for place, owner in enumerate(dict.fromkeys(self.owners[terms].tolist()))}
+        kept = [replace(self.terms[term], parameter=places[self.terms[term].parameter]) for term in terms]
+        return Features([self.parameters[owner] for owner in places], kept)
 
     def readings(self, dataset: Dataset) -> Floats:
         """The parameters' values in a dataset, found by name."""
@@ -72,8 +72,8 @@ class Features:
 def features_of(dataset: Dataset, limited: bool = True) -> tuple[Features, Floats]:
     """The features of a dataset that fits in memory, and its own terms as float32. Constant terms are left out.
 
-    If `limited`, a measurement is held within the range of the middle 98% of either class, so that a sensor's
-    glitch cannot steer the fit while the defects' own extremes still count.
+    If `limited`, a measurement is held within the range of the middle 98% of either grade, widened by half. A sensor's
+    glitch then cannot steer the fit, while the defects' own extremes still count.
     """
     values, layout = dataset.collect(), centred_terms(dataset)
     low, high = np.full(len(layout), -_UNLIMITED), np.full(len(layout), _UNLIMITED)
@@ -109,5 +109,6 @@ def _limits(dataset: Dataset) -> tuple[Floats, Floats]:
     samples = [rows[sample_rows(len(rows), SAMPLE_ROWS)] for rows in (np.flatnonzero(is_bad), np.flatnonzero(~is_bad))]
     ends = np.hstack([profile_of(dataset.take(rows)).quantiles(_TAILS) for rows in samples])
     low, high = np.fmin.reduce(ends, axis=1), np.fmax.reduce(ends, axis=1)
+    margin = (high - low) / 4
     # A reading that is nearly always the same, or nearly always missing, has no range to be held within.
-    return np.where(low < high, low, -_UNLIMITED), np.where(low < high, high, _UNLIMITED)
+    return np.where(margin > 0, low - margin, -_UNLIMITED), np.where(margin > 0, high + margin, _UNLIMITED)

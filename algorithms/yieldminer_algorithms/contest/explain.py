@@ -53,8 +53,10 @@ def region_of(models: Mapping[Name, Classifier], dataset: Dataset, names: Sequen
 
 
 def _axis(parameter: Parameter, readings: Floats, is_bad: Flags) -> MapAxis:
-    low, high = np.quantile(readings, [0.005, 0.995])
-    margin = (high - low) / 30 or 0.5
+    # A few wild readings must not squeeze the rest into a corner.
+    low, high = np.quantile(readings, [0.02, 0.98])
+    near = readings[(2 * low - high <= readings) & (readings <= 2 * high - low)] if low < high else readings
+    low, high, margin = near.min(), near.max(), np.ptp(near) / 30 or 0.5
     grid = np.arange(len(parameter.levels)) if parameter.levels else np.linspace(low - margin, high + margin, _GRID)
     return MapAxis(parameter, (grid * 1.0).tolist(), readings[~is_bad].tolist(), readings[is_bad].tolist())
 

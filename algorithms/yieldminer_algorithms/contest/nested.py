@@ -19,7 +19,7 @@ from yieldminer_algorithms.contest.learners import LEARNERS
 from yieldminer_algorithms.contest.result import ContestOptions, Name
 from yieldminer_algorithms.data import Dataset
 from yieldminer_algorithms.regression.threads import each
-from yieldminer_algorithms.selection.information import information_gain
+from yieldminer_algorithms.selection.information import mrmr
 
 _MOST_TERMS = 100
 
@@ -58,9 +58,9 @@ class Record:
 
 
 def features_for(training: Dataset, options: ContestOptions) -> Features:
-    """The parameters with most information gain, scaled. Of very many levels, those that follow the grade are kept."""
+    """The parameters that mRMR selects, scaled. Of very many levels, those that follow the grade are kept."""
     if len(training.parameters) > options.max_parameters:
-        ranking = information_gain(training, options.max_parameters, seed=options.seed, resample=False)
+        ranking = mrmr(training, options.max_parameters, seed=options.seed, resample=False)
         training = training.select([training.index[name] for name in ranking.selected])
     (features, X), is_bad = features_of(training), training.units.outcome.is_bad
     strength = np.abs(X @ (is_bad - is_bad.mean())) + len(is_bad) * np.array([t.level < 0 for t in features.terms])

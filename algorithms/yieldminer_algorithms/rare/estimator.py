@@ -58,7 +58,8 @@ class RareEventClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"Only binary classification is supported, and y has {len(self.classes_)} classes.")
         models, self.selection_ = learn(dataset, np.ones(len(dataset), dtype=bool), options)
         self.model_ = models[self.selection_.criterion]
-        self.support_ = np.isin(dataset.names, [parameter.name for parameter in self.model_.parameters])
+        self._columns = [dataset.index[parameter.name] for parameter in self.model_.parameters]
+        self.support_ = np.isin(np.arange(self.n_features_in_), self._columns)
         self.threshold_ = float(expit(self.model_.threshold))
         return self
 
@@ -76,7 +77,7 @@ class RareEventClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of `classes_[1]`, less the threshold's."""
         check_is_fitted(self, "model_")
-        return self.model_.score(predict_input(self, X)[self.support_]) - self.model_.threshold
+        return self.model_.score(predict_input(self, X)[self._columns]) - self.model_.threshold
 
     def risk(self, X: Any) -> Floats:
         """The probability of `classes_[1]`, at the rate at which it occurred in training."""

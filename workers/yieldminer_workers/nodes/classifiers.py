@@ -62,7 +62,7 @@ class ContestSettings(_TestedSettings):
     specificities: list[Annotated[float, Field(gt=0, lt=1)]] = Field(list(ContestOptions.specificities), max_length=5)
     """The shares of good units passed at which the share of bad units caught is shown."""
     max_parameters: int = Field(ContestOptions.max_parameters, ge=1, le=100)
-    """Each fit uses this many parameters at most: those with the highest information gain in its own units."""
+    """Each fit uses this many parameters at most, which mRMR selects on its own training units."""
 
 
 @node("Compare classifiers", "Models", view=show_contest)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from yieldminer_algorithms.contest.result import Contest, League, MapAxis, Measure, Name, RegionMap
-from yieldminer_algorithms.errors import listing
 from yieldminer_workers.views.amounts import plural
 from yieldminer_workers.views.assessment import errors, line, roc_chart, tested_roc, verdict
 from yieldminer_workers.views.charts import BAD, MAIN, axis, chart, label
@@ -63,13 +62,14 @@ def _account(result: Contest) -> list[Part]:
     first, *others = result.leagues["cost"].standings
     tied = [_TITLES[standing.name] for standing in others if (standing.p_corrected or 0) > 0.05]
     said = (
-        f"A unit is bad when {result.bad_means}. {result.units:,} earlier units ({result.bad:,} bad) were cut into "
+        f"Models predict whether {result.bad_means}. {result.units:,} earlier units ({result.bad:,} bad) were cut into "
         f"{result.folds} {folds}, and each was scored by models that were tuned and fitted on the others. Cost counts "
         f"false alarms per 1,000 units, with a missed defect worth {formatted(result.miss_cost, 'number')}; "
         f"with no model it is {formatted(result.idle_cost, 'number')}."
     )
     if tied:
-        said += f" The lead over {'all the others' if len(tied) == len(others) > 1 else listing(tied)} could be chance."
+        close = f"{len(tied)} of the others" if len(tied) > 2 else " and ".join(tied)
+        said += f" The lead over {close} could be chance."
     useless = "At this cost of a missed defect, no classifier does better than passing, or flagging, every unit."
     return [Text(said), *([Text(useless, "warning")] if first.mean >= result.idle_cost else [])]
 
@@ -127,8 +127,8 @@ def _cost_chart(result: Contest) -> Chart:
         "marker": {"color": _COLOURS[: len(standings)]},
         "error_x": {"array": [s.error for s in standings], "thickness": 1},
     }
-    x = axis("False alarms, or their worth, per 1,000 units")
-    return chart("Cost of mistakes, with standard errors", [bars], x, axis(autorange="reversed"), height=360)
+    x, y = axis("False alarms, or their worth, per 1,000 units"), axis(autorange="reversed", ticksuffix=" ")
+    return chart("Cost of mistakes, with standard errors", [bars], x, y, height=360)
 
 
 def _importance_chart(importance: list[tuple[str, float]]) -> Chart:
