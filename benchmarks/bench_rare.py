@@ -13,7 +13,7 @@ from glmnet import LogNet
 from scipy.special import expit
 from sklearn.model_selection import StratifiedKFold
 
-from benchmarks.harness import Comparison, timed
+from benchmarks.harness import Comparison, Row, timed
 from tests.datasets import make_dataset
 from tests.welds import laser_welds, ultrasonic_welds
 from yieldminer_algorithms import RareEventClassifier
@@ -34,18 +34,6 @@ METHODS = {
 }
 
 
-class Verdict(str):
-    """A line of text that can miss a target."""
-
-    holds = True
-
-
-def verdict(text, holds):
-    line = Verdict(f"\n{text}: {'holds' if holds else 'MISSED'}.")
-    line.holds = holds
-    return line
-
-
 def path(rows, columns):
     """Stations of 40 columns share a factor, and ten columns matter. The penalty falls to a hundredth."""
     rng = np.random.default_rng(0)
@@ -64,22 +52,26 @@ def path(rows, columns):
     return Comparison(work, "glmnet", ours, theirs, 2, f"objectives within {gap:.1g} of each other", gap < 1e-4)
 
 
-def trials(welds, methods):
-    """For each method, seeds by test MPCD, parameters and test errors."""
-    figures = {name: [] for name in methods}
+def trials(welds, methods, fresh):
+    """For each method, by seeds: test MPCD, parameters, test errors, and the error rate on many fresh units."""
+    figures, is_bad = {name: [] for name in methods}, fresh.units.outcome.is_bad
     for seed in SEEDS:
         dataset = make_dataset(*welds(seed))
         for name, rows in figures.items():
             result = detect_rare_events(dataset, METHODS[name])
-            errors = result.validation.false_alarms + result.validation.bad - result.validation.caught
-            rows.append((result.assessment.mpcd.value, len(result.model.parameters), errors))
+            model, tried = result.model, result.validation
+            wrong = (model.score_dataset(fresh) > model.threshold) != is_bad
+            errors = tried.false_alarms + tried.bad - tried.caught
+            rows.append((result.assessment.mpcd.value, len(model.parameters), errors, wrong.mean()))
     return {name: np.array(rows).T for name, rows in figures.items()}
 
 
-def table(title, figures):
-    yield f"\n| {title}, {len(SEEDS)} seeds | Test MPCD | Parameters | At most | Test errors |\n|---|--:|--:|--:|--:|"
-    for name, (mpcd, sizes, errors) in figures.items():
-        yield f"| {name} | {mpcd.mean():.3f} | {sizes.mean():.2f} | {sizes.max():.0f} | {errors.mean():.2f} |"
+def table(title, figures, default_holds):
+    titles = "Test MPCD | Parameters | At most | Test errors | Errors on fresh units, half bad"
+    yield f"\n| {title}; means of {len(SEEDS)} seeds | {titles} |\n|---|--:|--:|--:|--:|--:|"
+    for name, (mpcd, sizes, errors, fresh) in figures.items():
+        cells = [f"{mpcd.mean():.3f}", f"{sizes.mean():.2f}", int(sizes.max()), f"{errors.mean():.2f}"]
+        yield Row([name, *cells, f"{fresh.mean():.2%}"], default_holds or name != "Default")
 
 
 def secom(data):
@@ -107,13 +99,12 @@ def secom(data):
 def run():
     path(200, 80)
     yield path(5_000, 2_000)
-    rare = trials(ultrasonic_welds, list(METHODS)[:2])
-    yield from table("40,000 x 54, 36 bad", rare)
-    mpcd, sizes, _ = rare["Default"]
-    yield verdict("A mean MPCD of 0.97 with at most 6 parameters", mpcd.mean() >= 0.97 and sizes.max() <= 6)
-    wide = trials(laser_welds, METHODS)
-    yield from table("317 x 2,199, half bad", wide)
-    default, _, *peers = (figures[1:].mean(axis=1) for figures in wide.values())
-    yield verdict("No more parameters and no more errors than AIC or BIC", (default <= np.min(peers, axis=0)).all())
+    rare = trials(ultrasonic_welds, list(METHODS)[:2], make_dataset(*ultrasonic_welds(1_000, 20_000, 10_000)))
+    mpcd, sizes, *_ = rare["Default"]
+    yield from table("40,000 x 54, 36 bad", rare, mpcd.mean() >= 0.97 and sizes.max() <= 6)
+    wide = trials(laser_welds, METHODS, make_dataset(*laser_welds(1_000, units=20_000)))
+    # Twenty tests of 79 units hold about ten errors in all, too few to tell the methods apart.
+    default, _, *peers = (figures[[1, 3]].mean(axis=1) for figures in wide.values())
+    yield from table("317 x 2,199, half bad", wide, (default <= np.min(peers, axis=0)).all())
     if data := os.environ.get("YIELDMINER_TEST_DATA"):
         yield from secom(Path(data))

@@ -12,10 +12,10 @@ def ultrasonic_welds(seed, units=40_000, bad=36):
     return X, y
 
 
-def laser_welds(seed, shift=5.0):
-    """317 x 2,199 with half bad. The first feature is shifted, and the next nine are near-copies of it."""
+def laser_welds(seed, shift=5.0, units=317):
+    """2,199 features, half bad. The first feature is shifted, and the next nine are near-copies of it."""
     rng = np.random.default_rng(seed)
-    X, y = rng.normal(size=(317, 2_199)), rng.permutation(317) < 158
+    X, y = rng.normal(size=(units, 2_199)), rng.permutation(units) < units // 2
     X[y, 0] += shift
     X[:, 1:10] = X[:, :1] + 0.3 * X[:, 1:10]
     return X, y

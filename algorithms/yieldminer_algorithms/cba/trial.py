@@ -1,5 +1,6 @@
 """Rules that are learnt on the earlier lots and tried on the later ones."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,9 @@ class Catch:
 
     @property
     def holds(self) -> bool:
-        return self.caught.low > self.false_alarms.value
+        """Whether the interval of their difference, by Newcombe's method, lies above zero."""
+        caught, alarms = self.caught, self.false_alarms
+        return caught.value - alarms.value > math.hypot(caught.value - caught.low, alarms.high - alarms.value)
 
 
 @dataclass(frozen=True)

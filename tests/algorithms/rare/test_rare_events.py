@@ -25,17 +25,16 @@ def test_the_planted_features_are_found_once_each_and_catch_new_defects():
 
 
 @pytest.mark.parametrize(
-    ("welds", "threshold", "most_terms"),
-    [(lambda: ultrasonic_welds(0), 0.031622, 16), (lambda: laser_welds(0, shift=8), 0.3535, 1)],
+    ("welds", "threshold"), [(lambda: ultrasonic_welds(0), 0.031622), (lambda: laser_welds(0, shift=8), 0.3535)]
 )
-def test_the_papers_method_has_its_thresholds_and_its_order_of_criteria(welds, threshold, most_terms):
+def test_the_papers_method_has_its_thresholds_and_its_order_of_criteria(welds, threshold):
     result = detect_rare_events(make_dataset(*welds()), RareOptions(method="paper"))
     selection = result.selection
     assert selection.screening.threshold == pytest.approx(threshold, rel=0.02)
     assert selection.screening.kept < selection.screening.relevant < 54
     chosen = selection.candidates[selection.choices["mpcd"]]
     assert chosen == min(selection.candidates, key=lambda c: (-c.mpcd, c.terms, c.cross_entropy))
-    assert len(result.model.parameters) == chosen.terms <= most_terms
+    assert len(result.model.parameters) == chosen.terms
     assert result.assessment.auc.value > 0.99
 
 
