@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from itertools import takewhile
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -61,7 +61,7 @@ class Broker:
     def __init__(self, config: WorkerConfig) -> None:
         url = config.broker_url.get_secret_value() if config.broker_url else ""
         try:
-            self.redis = Redis.from_url(url, **_TIMEOUTS)
+            self.redis: Any = Redis.from_url(url, **_TIMEOUTS)
         except ValueError:
             raise InputError("Set YIELDMINER_BROKER_URL to an address like redis://:PASSWORD@host:6379/0.") from None
         # Unlike keys, channels are common to all of a Redis's databases.
