@@ -136,6 +136,15 @@ def test_a_draining_worker_finishes_its_node_and_takes_no_other(cluster, tmp_pat
     assert finished(cluster.admin, second)["nodes"][0]["waiting_for"] is None
 
 
+def test_a_worker_leaves_though_redis_is_away(tmp_path):
+    with running_cluster(tmp_path) as cluster:
+        worker = cluster.join("alone")
+        cluster.redis.kill()
+        wait_for(lambda: "Redis does not answer" in worker.log.read_text())
+        worker.process.terminate()
+        assert worker.process.wait(60) == 0
+
+
 def test_a_task_and_a_result_that_redis_lost_are_sent_again(cluster, tmp_path):
     (gate := tmp_path / "gate").touch()
     frozen = cluster.join("r", "r")

@@ -4,17 +4,18 @@ import random
 import signal
 import time
 
+import psutil
 import pytest
 from sqlalchemy import select
 
 from tests.backend.api.postgres import running_postgres
 from tests.backend.api.support import Real, ok, wait_for
-from tests.backend.api.test_faults import USERS, Site, kill_and_see_children_end
+from tests.backend.api.test_faults import USERS, Site, is_gone, kill_and_see_children_end
 from tests.cluster.support import PLUGIN, running_cluster
 from yieldminer.runs.models import LogLine, NodeRun
 from yieldminer.server.config import Config
 
-FAULTS = ["worker killed", "worker frozen", "redis restarted", "postgres restarted", "server killed"]
+FAULTS = ["worker killed", "worker frozen", "redis restarted", "redis away", "postgres restarted", "server killed"]
 
 
 class HeldSite(Site):
@@ -79,6 +80,12 @@ def disturb(world, fault, rng):
         case "redis restarted":
             cluster.redis.kill()
             cluster.redis.start()
+        case "redis away":
+            process = psutil.Process(int(site.gate.read_text()))
+            cluster.redis.kill()
+            # A worker that is cut off stops its nodes itself.
+            wait_for(lambda: is_gone(process))
+            cluster.redis.start()
         case "postgres restarted":
             postgres.restart()
         case "server killed":
@@ -111,11 +118,13 @@ def test_a_fault_costs_only_time(world, fault):
     again = [line.removesuffix(" It will run again.") for line in told if line.endswith("again.")]
     if fault == "redis restarted":
         assert again == []
+    elif fault == "redis away":
+        assert [line.startswith(f"The worker {name} ") for line in again] == [True]
     else:
         assert again == [f"The worker {name} stopped answering." if "worker" in fault else "The server stopped."]
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(24))
 def test_many_faults_cost_only_time(world, seed):
     disturb(world, FAULTS[seed % len(FAULTS)], random.Random(seed))
