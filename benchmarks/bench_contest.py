@@ -65,4 +65,4 @@ def compared(units, folds):
 def run():
     compared(60, 3)
     yield compared(330, 10)
-    yield compared(3_000, 5)
+    yield compared(2_000, 5)

@@ -20,8 +20,10 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page(page):
     assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", ["python.md"])
-def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("page", "printed"), [("python.md", "st0"), ("rare-events.md", "[0 1 2 3]"), ("classifiers.md", "Validation")]
+)
+def test_the_examples_run(page, printed, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)), {})
-    assert "st0" in capsys.readouterr().out
+    assert printed in capsys.readouterr().out

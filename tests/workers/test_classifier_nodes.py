@@ -13,6 +13,7 @@ from tests.welds import laser_welds, spot_welds, ultrasonic_welds
 from yieldminer_algorithms.classifiers import splits
 from yieldminer_algorithms.contest.result import Name
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.nodes.classifiers import ContestSettings, compare_classifiers
 from yieldminer_workers.nodes.outcome import OutcomeSettings, outcome
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.tables.table import Table
@@ -128,3 +129,12 @@ def test_the_comparison_template_warns_when_there_is_nothing_to_learn(tmp_path):
     _, texts = templated("compare-classifiers", spot_frame(), tmp_path, **inputs)
     assert "does best of 2 classifiers" in texts[0].text
     assert [text.text[:13] for text in texts if text.tone == "warning"] == ["The test does", "At this cost "]
+
+
+def test_a_tree_that_finds_nothing_to_split_on_is_still_shown():
+    frame = pl.DataFrame({"shift": [0.0, 1.0] * 100, "speed": [1.0, 1.0, 2.0, 2.0] * 50})
+    table = outcome(Table.of(graded(frame, np.arange(200) % 20 < 4)), OutcomeSettings(target="grade"))
+    result = compare_classifiers(table, ContestSettings(classifiers=["pruned_tree"], folds=3), Context())
+    assert result.model.parameters == []
+    assert result.model.contributions(np.empty((0, 3))).shape == (0, 3)
+    assert show(result)[2].tone == "warning"

@@ -68,11 +68,11 @@ def folds_of(units: Units, most: int, least: int = 2) -> Ints:
 
 def dealt_folds(units: Units, most: int, seed: int = 0) -> Ints:
     """Each unit's fold, with the lots of either grade dealt out by chance."""
-    graded_lots, random = _lots_by_grade(units), np.random.default_rng(seed)
-    fold, mixed = np.zeros(units.lot_count, dtype=np.int64), random.permutation(np.intersect1d(*graded_lots))
-    for lots in graded_lots:
+    (good, bad), random = _lots_by_grade(units), np.random.default_rng(seed)
+    fold, mixed = np.zeros(units.lot_count, dtype=np.int64), random.permutation(np.intersect1d(good, bad))
+    for lots in (good, bad):
         dealt = np.append(mixed, random.permutation(np.setdiff1d(lots, mixed)))
-        fold[dealt] = np.arange(len(lots)) % min(most, *map(len, graded_lots))
+        fold[dealt] = np.arange(len(lots)) % min(most, len(good), len(bad))
     return fold[units.lot]
 
 

@@ -90,7 +90,7 @@ def _prune(tree: Floats, price: float) -> Floats:
         reached[left[node] : left[node] + 2] = reached[node] and worth[node] > 0
     tree[worth == 0, _TERM] = -1
     tree[:, _LEFT] = (np.cumsum(reached) - 1)[left]
-    return tree[reached]
+    return tree.compress(reached, axis=0)
 
 
 @kernel

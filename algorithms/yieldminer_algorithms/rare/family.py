@@ -35,7 +35,7 @@ class Family:
 
     @property
     def sizes(self) -> Ints:
-        return np.count_nonzero(self.coefs[:, :-1], axis=1)
+        return np.asarray(np.count_nonzero(self.coefs[:, :-1], axis=1))
 
     def terms(self, dataset: Dataset) -> Floats:
         return self.features.read(self.features.readings(dataset))

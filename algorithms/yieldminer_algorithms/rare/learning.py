@@ -127,7 +127,7 @@ def _choices(candidates: list[Candidate], validated: _Validated, lenient: bool) 
     entropy, sizes = np.array([candidate.cross_entropy for candidate in candidates]), validated.family.sizes
 
     def best(faults: Floats | list[float]) -> int:
-        return int(np.lexsort((entropy, sizes, faults, sizes == 0))[0])
+        return int(np.lexsort((entropy, sizes, np.asarray(faults), sizes == 0))[0])
 
     units, by_bic = validated.held_out.units, best([candidate.bic for candidate in candidates])
     least = cross_entropy(validated.odds[entropy.argmin()], units.outcome.is_bad)

@@ -32,7 +32,7 @@ def l1_path(X: Floats, y: Flags, penalties: Floats, max_terms: int | None = None
     X, rate = np.ascontiguousarray(X, dtype=np.float32), float(y.mean())
     tolerance *= 2 * float(entr(rate) + entr(1 - rate))
     path = [np.append(np.zeros(len(X)), logit(rate))] * 2
-    odds, pull = np.full(len(y), logit(rate)), np.zeros(len(X))
+    odds, pull = _log_odds(X, path[0]), _pulls(X, (y - rate).astype(np.float32), path[0])
     for penalty, before in zip(penalties, np.append(penalties[:1], penalties), strict=False):
         # The path is nearly straight, so going on as it came saves most of the sweeps.
         coefs = 2 * path[-1] - path[-2]

@@ -37,7 +37,9 @@ def test_sharing_inner_fits_gives_what_a_grid_search_in_each_fold_gives():
 
 
 def test_a_curved_window_is_won_by_a_curved_model_which_maps_it():
-    result = compare(make_dataset(*spot_welds(0, 600), levels={2: ("class 2", "class 3")}), replace(QUICK, map=["p0000"]))
+    result = compare(
+        make_dataset(*spot_welds(0, 600), levels={2: ("class 2", "class 3")}), replace(QUICK, map=["p0000"])
+    )
     assert result.entries[-1].name == "linear_svm"
     assert result.leagues["auc"].standings[-1].waller not in result.leagues["auc"].standings[0].waller
     assert {name for name, _ in result.importance[:2]} == {"p0000", "p0001"}

@@ -70,7 +70,5 @@ def compare_classifiers(table: Table, settings: ContestSettings, context: Contex
     """Compares classifiers by nested cross-validation, and tests the one whose mistakes cost least."""
     from yieldminer_algorithms.contest.comparing import compare
 
-    chosen = settings.model_dump() | {"map": [table.need(name) for name in settings.map]}
-    return replace(
-        compare(table.dataset, ContestOptions(**chosen, seed=context.seed), context.progress), notes=list(table.notes)
-    )
+    options = replace(ContestOptions(**settings.model_dump(), seed=context.seed), map=[*map(table.need, settings.map)])
+    return replace(compare(table.dataset, options, context.progress), notes=list(table.notes))

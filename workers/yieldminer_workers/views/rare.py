@@ -115,7 +115,7 @@ def _path_charts(selection: Selection) -> list[Chart]:
             for (name, value), colour in zip(series.items(), (MAIN, GOOD), strict=False)
         ]
         if refits:
-            dots = {"mode": "markers", "marker": {"color": MAIN, "symbol": "circle-open", "size": 6}}
+            dots: dict[str, Any] = {"mode": "markers", "marker": {"color": MAIN, "symbol": "circle-open", "size": 6}}
             traces.append(line([c.penalty for c in refits], list(map(first, refits)), name="Refit", **dots))
         x = axis("Penalty λ", type="log", autorange="reversed", dtick=1, exponentformat="power")
         return chart(title, [*traces, marker(chosen.penalty, first(chosen), "Chosen")], x, y)
