@@ -12,6 +12,8 @@ import polars as pl
 import pytest
 
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.execution.messages import Artifact, Task
+from yieldminer_workers.execution.perform import Performer
 from yieldminer_workers.files import HdfsError, place_of, webhdfs
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.tables.reading import limits, read_batches, read_table
@@ -186,3 +188,5 @@ def test_a_store_that_is_down_is_not_taken_for_an_empty_one():
         for ask in (store.claim, store.__contains__, store.save):
             with pytest.raises(HdfsError, match="does not answer"):
                 ask("key")
+        task = Task("1", "profile", {}, {"table": [Artifact("key", "read_table")]}, None, 0, 60, 10**10)
+        assert "The artifact store cannot be used" in Performer(store).perform(task, print).message

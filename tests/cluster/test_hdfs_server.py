@@ -2,13 +2,14 @@
 
 import json
 import logging
+import socket
 import subprocess
 import sys
 import time
 
 import pytest
 
-from tests.backend.api.support import InProcess, finished, investigate, ok, small_line
+from tests.backend.api.support import InProcess, finished, investigate, ok, small_line, wait_for
 from tests.backend.api.test_connections import SECRET, copy
 from yieldminer.server.config import Config
 from yieldminer.upkeep import backup, cleaning
@@ -108,6 +109,18 @@ def test_a_password_appears_in_no_reply_error_or_log(hdfs, admin, folder, caplog
     assert gate["location"] == f"{hdfs.native(folder)}?web=http://127.0.0.1:{hdfs.web_port}"
     paths = [f"/api/runs/{run['id']}{part}" for run in runs for part in ("", "/log", "/workflow")]
     assert SECRET not in str([ok(admin.get(path)) for path in [*paths, "/api/connections"]]) + caplog.text
+
+
+def test_a_run_waits_while_the_store_is_away(server, admin, run, monkeypatch):
+    with socket.socket() as closed, monkeypatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setattr(server.services.store, "folder", place_of(f"hdfs://127.0.0.1/a?web={closed.getsockname()[1]}"))
+        refusal = admin.get(f"/api/runs/{run['id']}/view")
+        assert (refusal.status_code, "does not answer" in refusal.text) == (503, True)
+        inputs = {"dataset": {"connection": "plant", "path": "units/*.parquet"}, "target": "grade"}
+        waiting = ok(admin.post("/api/runs", json={"template": "root-cause", "inputs": inputs}))["id"]
+        wait_for(lambda: admin.get("/api/health").status_code == 503)
+    assert finished(admin, waiting)["state"] == "succeeded"
 
 
 def test_a_backup_carries_the_store_to_a_folder_or_another_place_in_hdfs(hdfs, server, admin, run, tmp_path):

@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 
 from yieldminer.server.database import Record
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.files import HdfsError
 from yieldminer_workers.workflow.graph import WorkflowError
 
 R = TypeVar("R", bound=Record)
@@ -65,6 +66,8 @@ def _answer(request: Request, error: Exception) -> Response:
         return reply(422, "; ".join(f"{place}: {message}" for place, message in details[:3]), details)
     if isinstance(error, InputError):
         return reply(422, str(error), error.problems if isinstance(error, WorkflowError) else None)
+    if isinstance(error, HdfsError):
+        return reply(503, f"The artifact store cannot be used. {error}")
     if isinstance(error, IntegrityError):
         return reply(409, "This conflicts with something that is stored, or was changed meanwhile.")
     cause = error.orig if isinstance(error, StatementError) else error

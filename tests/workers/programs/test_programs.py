@@ -11,7 +11,7 @@ from scipy.stats import median_abs_deviation
 
 from tests.workers.programs.support import EXAMPLES, add_program, reading_into
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.execution.messages import Task
+from yieldminer_workers.execution.messages import Artifact, Task
 from yieldminer_workers.execution.perform import Performer
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.tables.table import Column, Table
@@ -210,6 +210,11 @@ def test_a_worker_with_another_version_of_the_program_stores_nothing(folder, tmp
     while_it_ran, before_it_ran = perform(), perform()
     assert "has changed since" in while_it_ran.message == before_it_ran.message
     assert "key" not in store
+
+
+def test_a_worker_without_the_program_that_made_its_input_says_so(tmp_path):
+    task = Task("1", "profile", {}, {"table": [Artifact("key", "absent")]}, None, 0, 60, 10**11)
+    assert "no node type 'absent'" in Performer(ArtifactStore(tmp_path)).perform(task, print).message
 
 
 def test_the_java_example_agrees_with_scipy(monkeypatch):

@@ -58,9 +58,9 @@ class Performer:
         self._tables.clear()
 
     def _load(self, artifact: Artifact) -> Any:
-        result = self._tables.get(artifact.key) or self._store.load(
-            artifact.key, node_types()[artifact.node_type].output
-        )
+        if (maker := node_types().get(artifact.node_type)) is None:
+            raise InputError(f"This worker cannot read its input: {node_types().absence(artifact.node_type)}")
+        result = self._tables.get(artifact.key) or self._store.load(artifact.key, maker.output)
         if isinstance(result, Table):
             self._keep(artifact.key, result)
         return result

@@ -42,7 +42,7 @@ def _show(report: ProgramReport) -> list[Part]:
 VIEWS[ProgramReport] = _show
 
 
-def program_node(home: Path, version: str) -> NodeType:
+def program_node(home: Path) -> NodeType:
     try:
         manifest = Manifest.model_validate_json((home / MANIFEST).read_text("utf-8-sig"))
     except ValidationError as error:
@@ -87,7 +87,6 @@ def program_node(home: Path, version: str) -> NodeType:
         "pure" if manifest.is_reusable else "reads",
         tags=manifest.tags,
         memory_mb=manifest.memory_mb,
-        version=version,
     )
 
 

@@ -95,9 +95,9 @@ def _program(home: Path) -> Extension:
 
 @lru_cache(256)
 def _node(home: Path, stamps: tuple[_Stamp, ...]) -> NodeType:
-    node = program_node(home, _digest(stamps))
+    node = program_node(home)
     node.settings.model_json_schema()
-    return node
+    return replace(node, version=_digest(stamps))
 
 
 def _stamps(places: list[str]) -> tuple[_Stamp, ...]:

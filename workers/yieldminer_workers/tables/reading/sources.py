@@ -95,8 +95,9 @@ def find_files(location: str, notes: list[str]) -> list[Place]:
             continue
         if isinstance(file, Path):
             check_inside(folder, file)
-        # A pattern may match Spark's drafts, beside the finished files that they become.
-        if file.is_file() and not _is_hidden(PurePath(file.name)) and "/_temporary/" not in str(file):
+        # Spark's drafts would double the rows of the files that they become.
+        is_draft = "/_temporary/" in str(file) and "/_temporary" not in str(path)
+        if file.is_file() and not is_draft and not _is_hidden(PurePath(file.name)):
             files[str(file)] = file
             _check_count(len(files))
     names = _tables(list(files), f"The folder '{location}'", notes) if is_folder else list(files)
