@@ -50,7 +50,12 @@ def mine_class_rules(
     """
     if min_count < 1 or max_length < 1 or not 0 <= min_confidence <= 1:
         raise InputError("min_count and max_length must be at least 1, and min_confidence between 0 and 1.")
-    bits = bits_of(items, is_bad)
+    return rules_in(bits_of(items, is_bad), min_count, min_confidence, max_length, max_rules)
+
+
+def rules_in(
+    bits: Bits, min_count: int, min_confidence: float, max_length: int, max_rules: int = MOST_RULES
+) -> ClassRules:
     limits = limits_of(bits, lambda bad, good: (bad >= min_count) & (bad / (bad + good) >= min_confidence))
     goal = _Every(limits, max_rules)
     search(bits, goal, max_length, _EFFORT)

@@ -17,6 +17,7 @@ from yieldminer_workers.config import WorkerConfig
 from yieldminer_workers.engines import spark as sessions
 from yieldminer_workers.engines.choice import engine_for
 from yieldminer_workers.store import ArtifactStore
+from yieldminer_workers.workflow.library import node_types
 from yieldminer_workers.workflow.node import Settings
 
 SLOT = """
@@ -70,7 +71,7 @@ def test_data_in_hdfs_goes_to_spark_sooner(hdfs):
 
 
 def test_the_engine_is_part_of_a_key():
-    assert len({ArtifactStore.key_for("trend", Settings(), 0, {}, engine) for engine in ("local", "spark")}) == 2
+    assert len({ArtifactStore.key_for(node_types()["causes"], Settings(), 0, {}, engine) for engine in ("local", "spark")}) == 2
 
 
 def test_what_is_missing_is_named(tmp_path, monkeypatch):
