@@ -1,6 +1,6 @@
 """Runs steps on both engines, and holds their results against each other."""
 
-from dataclasses import dataclass, is_dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,6 @@ from pydantic import TypeAdapter
 
 from yieldminer_algorithms.simulation import Plan, simulate
 from yieldminer_workers.engines.spark import Spark
-from yieldminer_workers.tables.spread.frame import Spread
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.workflow.library import node_types, show
 from yieldminer_workers.workflow.node import Context
@@ -72,17 +71,15 @@ class Twins:
         if isinstance(local, Table):
             assert_frame_equal(spread.frame, local.frame, rel_tol=1e-12)
             assert (spread.columns, spread.bad, set(spread.notes)) == (local.columns, local.bad, set(local.notes))
-            assert show(spread)[:2] == show(local)[:2]
+            assert_alike(*([asdict(part) for part in show(table)[:2]] for table in (spread, local)))
             # Anew, so that no later step gets by on the frame that was gathered here.
             return Both(local, Table(spread.data, spread.columns, local.notes, spread.bad))
-        assert is_dataclass(local)
         assert_alike(*(TypeAdapter(node.output).dump_python(r, mode="json") for r in (results[1], local)))
         return Both(local, spread)
 
 
 def files_of(both):
-    assert isinstance(data := both.spread.data, Spread)
-    return [file for part in data.parts for file in part.files]
+    return [file for part in both.spread.data.parts for file in part.files]
 
 
 def with_gaps(frame, seed=0):

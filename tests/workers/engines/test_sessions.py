@@ -71,7 +71,10 @@ def test_data_in_hdfs_goes_to_spark_sooner(hdfs):
 
 
 def test_the_engine_is_part_of_a_key():
-    assert len({ArtifactStore.key_for(node_types()["causes"], Settings(), 0, {}, engine) for engine in ("local", "spark")}) == 2
+    assert (
+        len({ArtifactStore.key_for(node_types()["causes"], Settings(), 0, {}, engine) for engine in ("local", "spark")})
+        == 2
+    )
 
 
 def test_what_is_missing_is_named(tmp_path, monkeypatch):

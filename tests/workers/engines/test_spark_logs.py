@@ -24,7 +24,11 @@ def untidy_log():
     unit, parameter = np.sort(rng.integers(0, 400, size)) + rng.integers(0, 60, size), rng.integers(0, 30, size)
     parameter[rng.random(size) < 0.2] = 0
     value = pl.Series(rng.normal(1e6, 1, size).round(3)).cast(pl.String)
-    value = value.scatter(np.flatnonzero(parameter == 1), "T1").scatter(np.flatnonzero(parameter == 2)[::40], "ERR")
+    chambers = np.where(unit < 100, "A", np.where(unit % 2, "B", "C"))
+    value = value.scatter(np.flatnonzero(parameter == 3), chambers[parameter == 3])
+    value = value.scatter(np.flatnonzero(parameter == 1)[::2], "T1").scatter(
+        np.flatnonzero(parameter == 2)[::40], "ERR"
+    )
     tools = np.where(unit < 200, "Oven", np.where(unit < 330, "Kiln", "KILN"))
     return pl.DataFrame(
         {
@@ -62,11 +66,16 @@ def test_a_log_gives_the_table_of_one_machine_however_it_is_cut(spark, tmp_path,
 def test_all_that_a_log_may_hold_comes_out_alike(spark, tmp_path, monkeypatch):
     monkeypatch.setattr(spark, "block_bytes", 40_000)
     untidy_log().write_parquet(path := tmp_path / "log.parquet", row_group_size=500)
-    # Two spellings are made one only where both are met, so that note depends on the cuts.
-    table = Twins(spark).step("read_units", source=path).spread
+    twins = Twins(spark)
+    table = (both := twins.step("read_units", source=path)).spread
     assert {"lot", "S0 tool", "p0 spread", "p0 last"} <= table.columns.keys()
     assert (table.columns["p1"].type, table.columns["p2"].upper_limit) == ("category", 2.5)
     assert set(table.frame["S0 tool"].drop_nulls()) == {"Oven", "Kiln"}
+    assert table.data.kinds == {"p3": ("A", "B", "C")}
+    # No unit of chamber A is left, so the others are numbered anew.
+    later = twins.step("filter", both, condition='p3 != "A"')
+    twins.step("information_gain", twins.step("outcome", later, target="p0", ignore=["p0 min", "p0 max", "p0 last"]))
+    twins.step("profile", twins.step("stack", [both, later]))
 
 
 def test_a_folder_in_hdfs_is_read_in_stretches(spark, hdfs):

@@ -7,7 +7,7 @@ parameters in the log's order. A shuffle then takes each record to the block of 
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,7 +15,8 @@ import numpy as np
 import polars as pl
 
 from yieldminer_algorithms.arrays import Ints
-from yieldminer_algorithms.data import add
+from yieldminer_algorithms.data import Parameter, add
+from yieldminer_algorithms.data.frames import matrix_of
 from yieldminer_workers.engines.spark import Spark, guarded
 from yieldminer_workers.tables.data import Data
 from yieldminer_workers.tables.reading.assemble import assemble
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from pyspark import RDD
 
 T = TypeVar("T")
+
+MAX_LEVELS = 1_000
 
 _Order = tuple[int, int]
 """A split's number, and how many of its records have been read."""
@@ -60,7 +63,8 @@ def widen_on(spark: Spark, splits: Splits, layout: Layout, memory: Memory) -> Ta
         codes = [log.extend(stretch) for stretch in logs]
         log.check()
         blocks = _Blocks.of(spark, kept.filter(_is_records), codes, log)
-        return log.table(Tally(*reduce(add, blocks.each(Cells.tally))), blocks.fill)
+        tally = Tally(*reduce(add, blocks.each(Cells.tally)))
+        return log.table(tally, partial(blocks.fill, tally))
     finally:
         kept.unpersist()
 
@@ -103,20 +107,27 @@ class _Blocks:
 
         return self.spark.collect(self.shuffled.mapPartitionsWithIndex(lambda *given: guarded(widened)(given)))
 
-    def fill(self, wanted: Wanted) -> Data:
-        shelf, numbers = self.spark.store, [name for name, (_, shown) in wanted.items() if shown != "text"]
-        check_held((len(wanted) - len(numbers)) * self.shape[1])
+    def fill(self, tally: Tally, wanted: Wanted) -> Data:
+        """A parameter that is always one of a few words lies in the files too, as its levels' numbers."""
+        words = pl.concat(tally.words).group_by("parameter").agg(pl.col("word").unique().sort())
+        few = {code: tuple(seen) for code, seen in words.rows() if len(seen) <= MAX_LEVELS and not tally.read[code]}
+        levels = {name: few[code] for name, (code, _) in wanted.items() if code in few}
+        shelf, far = self.spark.store, [n for n, (_, shown) in wanted.items() if shown != "text" or n in levels]
+        check_held((len(wanted) - len(far)) * self.shape[1])
 
         def write(cells: Cells) -> tuple[BlockFile | None, pl.DataFrame]:
             made = cells.columns(wanted)
-            values = np.array([made.pop(name) for name in numbers])
-            return BlockFile.of(shelf, values) if numbers else None, pl.DataFrame(made)
+            coded = [Parameter(name, known) for name, known in levels.items()]
+            made |= dict(zip(levels, matrix_of(pl.DataFrame({n: made[n] for n in levels}), coded), strict=True))
+            values = np.array([made.pop(name) for name in far])
+            return BlockFile.of(shelf, values) if far else None, pl.DataFrame(made)
 
         files, texts = zip(*self.each(write), strict=True)
-        if not numbers:
-            return pl.concat(texts)
-        part = Part.whole(files, {name: place for place, name in enumerate(numbers)})
-        return Spread(shelf, list(wanted), [part], frozenset(), pl.concat(texts).to_dict())
+        held: pl.DataFrame = pl.concat(texts)
+        if not far:
+            return held
+        part = Part.whole(files, {name: place for place, name in enumerate(far)})
+        return Spread(shelf, list(wanted), [part], dict(levels), held.to_dict())
 
 
 def _by_block(records: Records, parameters: Ints, units: Ints, step: int) -> Iterator[tuple[int, Records]]:

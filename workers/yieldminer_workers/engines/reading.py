@@ -18,7 +18,7 @@ from yieldminer_workers.tables.shaping.log_layout import MAX_LOG_COLUMNS, find_l
 from yieldminer_workers.tables.shaping.stack import stacked_schema
 from yieldminer_workers.tables.spread import jobs
 from yieldminer_workers.tables.spread.files import BlockFile, Part, Shelf
-from yieldminer_workers.tables.spread.frame import Spread
+from yieldminer_workers.tables.spread.frame import Kind, Spread
 from yieldminer_workers.tables.spread.stacking import stacked_spreads
 from yieldminer_workers.tables.table import Schema, Table, find_column
 
@@ -112,8 +112,9 @@ def _block(piece: Piece, options: ReadOptions, shelf: Shelf) -> _Block:
     for name, series in numbers.items():
         values[places[name]] = series.to_numpy()
     part = Part.whole([BlockFile.of(shelf, values)], {name: places[name] for name in numbers})
-    whole = frozenset(name for name, series in numbers.items() if series.dtype.is_integer() or not series.count())
-    data = Spread(shelf, list(raw), [part], whole, {name: raw[name] for name in raw if name not in numbers})
+    whole = (name for name, series in numbers.items() if series.dtype.is_integer() or not series.count())
+    kinds: dict[str, Kind] = dict.fromkeys(whole, "whole")
+    data = Spread(shelf, list(raw), [part], kinds, {name: raw[name] for name in raw if name not in numbers})
     return _Block(data, {name: table.columns[name] for name in numbers}, replace(bare, notes=table.notes))
 
 

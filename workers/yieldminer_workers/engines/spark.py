@@ -28,7 +28,7 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 IDLE_SECONDS = 10.0
-TURN_SECONDS = 60.0
+TURN_SECONDS = 120.0
 """A standalone master serves its oldest application first. So a session gives its executors back when it has been
 idle, or between two steps once its turn is over, and queues again. Its JVM stays."""
 

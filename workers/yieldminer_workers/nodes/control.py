@@ -13,6 +13,7 @@ from yieldminer_algorithms.control.study import ChartOptions, study
 from yieldminer_algorithms.data import Parameter
 from yieldminer_algorithms.data.frames import matrix_of
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.data import columns_of
 from yieldminer_workers.tables.table import Table
 from yieldminer_workers.tables.to_dataset import maybe_outcome, to_dataset, units_of
 from yieldminer_workers.views.control import show_control_chart
@@ -56,7 +57,7 @@ def control_chart(table: Table, settings: ChartSettings) -> ControlResult:
     elif column.type != "number":
         raise InputError(f"'{name}' is not a measurement, so it cannot be charted. Name a column of numbers.")
     else:
-        readings = matrix_of(table.frame, [parameter])[0]
+        readings = matrix_of(columns_of(table.data, [parameter.name]), [parameter])[0]
     result, notes = study(parameter, readings, units, ChartOptions(**options)), table.notes
     if units.product and len(np.unique(units.product.codes)) > 1:
         notes = (f"The chart mixes products ('{units.product.column}'), so a change may be one of product.", *notes)

@@ -37,7 +37,7 @@ def hypersphere(table: Table, settings: HypersphereSettings, context: Context) -
 
     def unit_of(row: int) -> str | None:
         name = table.with_role("unit")
-        return None if name is None or (unit := table.frame[row, name]) is None else str(unit)
+        return None if name is None or (unit := table.data[name][row]) is None else str(unit)
 
     options = SphereOptions(**settings.model_dump(exclude={"earlier_share", "compare"}), seed=context.seed)
     dataset = to_dataset(table, maybe_outcome(table))

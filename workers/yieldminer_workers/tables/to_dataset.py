@@ -6,6 +6,7 @@ import polars as pl
 from yieldminer_algorithms.data import Dataset, Labels, Outcome, Parameter, Units
 from yieldminer_algorithms.data.frames import blocks_of, labels_of, levels_of
 from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.data import each_column
 from yieldminer_workers.tables.spread import jobs
 from yieldminer_workers.tables.spread.blocks import SpreadBlocks
 from yieldminer_workers.tables.spread.frame import Spread
@@ -26,18 +27,18 @@ def to_dataset(table: Table, outcome: Outcome | None = None) -> Dataset:
 
 def maybe_outcome(table: Table) -> Outcome:
     """For analyses that need no target. Without one, every unit counts as good, and the outcome has no name."""
-    return _outcome_of(table) if table.with_role("target") else Outcome("", "pass_fail", np.zeros(table.frame.height))
+    return _outcome_of(table) if table.with_role("target") else Outcome("", "pass_fail", np.zeros(table.data.height))
 
 
 def parameters_of(table: Table) -> list[Parameter]:
-    held = table.data.held if isinstance(table.data, Spread) else table.data.to_dict()
-    return [
-        Parameter(
-            name, levels_of(held[name]) if name in held else None, c.unit, c.station, c.station_order, c.adjustable
-        )
+    used = {
+        name: c
         for name, c in table.columns.items()
         if c.role == "parameter" and c.type in ("number", "category") and not c.problem
-    ]
+    }
+    typed = zip(table.data.columns, table.data.dtypes, strict=True)
+    levels = each_column(table.data, levels_of, (n for n, dtype in typed if n in used and not dtype.is_numeric()))
+    return [Parameter(n, levels.get(n), c.unit, c.station, c.station_order, c.adjustable) for n, c in used.items()]
 
 
 def units_of(table: Table, outcome: Outcome | None = None) -> Units:

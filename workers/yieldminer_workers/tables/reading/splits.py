@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.files import HdfsError, Place
+from yieldminer_workers.files import HdfsError, HdfsPath, Place
 from yieldminer_workers.tables import reading
 from yieldminer_workers.tables.reading import limits
 from yieldminer_workers.tables.reading.assemble import Headers
@@ -59,6 +59,10 @@ class Splits:
             yield from self._pieces(split, self._headers)
 
     def pieces(self, split: Split) -> Iterator[Piece]:
+        if not split.file.exists():
+            raise InputError(
+                f"Spark's workers do not find {split.file.name}. Keep the data where all of them reach it."
+            )
         return self._pieces(split, deepcopy(self._headers))
 
     def _pieces(self, split: Split, headers: Headers) -> Iterator[Piece]:
@@ -87,21 +91,28 @@ def _splits(file: Place, size: int) -> list[Split]:
     # Parquet is packed, so even a small file may hold much.
     if (total := file.stat().st_size) < size / 16:
         return [Split(file)]
-    with file.open("rb") as stream:
-        head = stream.read(_HEAD_BYTES)
-        if head.startswith(b"PAR1"):
-            return _parquet_splits(file, stream, size)
-    if total <= size or not reading.is_plain_delimited(head):
+    if _head(file, 4) == b"PAR1":
+        return _parquet_splits(file, size)
+    if total <= size or not reading.is_plain_delimited(_head(file, _HEAD_BYTES)):
         return [Split(file)]
     count = -(-total // size)
     return [Split(file, "text", *ends) for ends in pairwise([*(total * part // count for part in range(count)), None])]
 
 
-def _parquet_splits(file: Place, stream: io.BufferedReader, size: int) -> list[Split]:
+def _head(file: Place, size: int) -> bytes:
+    """A stream from HDFS would read far ahead, in each of thousands of files."""
+    if isinstance(file, HdfsPath):
+        return file.read_bytes(length=size)
+    with file.open("rb") as stream:
+        return stream.read(size)
+
+
+def _parquet_splits(file: Place, size: int) -> list[Split]:
     import pyarrow.parquet as pq
 
     try:
-        described = pq.read_metadata(stream)
+        with file.open("rb") as stream:
+            described = pq.read_metadata(stream)
     except (ValueError, OSError):
         return [Split(file)]
     rows = [described.row_group(group).num_rows for group in range(described.num_row_groups)]

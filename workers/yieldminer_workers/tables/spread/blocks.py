@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
 from yieldminer_algorithms.arrays import Ints
@@ -28,12 +29,20 @@ class SpreadBlocks:
         wanted = self.parameters if columns is None else [self.parameters[column] for column in columns]
         names = [parameter.name for parameter in wanted]
         held = {place: parameter for place, parameter in enumerate(wanted) if parameter.name in self.table.held}
+        # A parameter numbers only the levels that its units still have.
+        recoded = {
+            place: np.append(pl.Series(stored).cast(pl.Enum(p.levels), strict=False).to_physical().to_numpy(), np.nan)
+            for place, p in enumerate(wanted)
+            if p.levels is not None and (stored := self.table.kinds.get(p.name, p.levels)) != p.levels
+        }
 
         def measured(block: tuple[Ints, Spread]) -> T:
             rows, table = block
             values = table.numbers(names)
             if held:
                 values[list(held)] = matrix_of(pl.DataFrame(table.held), list(held.values()))
+            for place, numbers in recoded.items():
+                values[place] = numbers[np.nan_to_num(values[place], nan=-1).astype(np.int64)]
             return measure(Block(rows, values))
 
         blocks = self.table.only(names).blocks()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 import polars as pl
@@ -15,10 +15,15 @@ from yieldminer_workers.tables.spread.files import BlockFile, Part, Shelf, group
 
 T = TypeVar("T")
 
+Kind = Literal["whole"] | tuple[str, ...]
+"""Integers; or a category's levels, whose numbers the files hold."""
+
 MAX_GATHERED = 100_000_000
-"""Cells that one machine takes: for a step that cannot work on blocks, or in the columns that are not numbers."""
+"""Cells that one machine takes: for a step that cannot work on blocks, or in the columns that are held."""
 TASK_CELLS = 32_000_000
 """The most that one task holds."""
+
+_FLOAT = pl.Float64()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +34,10 @@ class Spread:
     columns: list[str]
     parts: list[Part]
     """One or more. Parts that share a column share no row."""
-    whole: frozenset[str]
-    """The parts' columns that hold integers."""
+    kinds: dict[str, Kind]
+    """Of the parts' columns that are not floats."""
     held: dict[str, pl.Series]
-    """The other columns, in memory: text, times, and what was added to a step's table."""
+    """The other columns, in memory: ids, text, times, and what steps have added."""
 
     @property
     def height(self) -> int:
@@ -44,8 +49,9 @@ class Spread:
 
     @property
     def dtypes(self) -> list[pl.DataType]:
-        whole, other = pl.Int64(), pl.Float64()
-        return [self.held[n].dtype if n in self.held else whole if n in self.whole else other for n in self.columns]
+        known = {name: pl.Int64() if kind == "whole" else pl.String() for name, kind in self.kinds.items()}
+        known |= {name: series.dtype for name, series in self.held.items()}
+        return [known.get(name, _FLOAT) for name in self.columns]
 
     @cached_property
     def far(self) -> list[str]:
@@ -74,7 +80,7 @@ class Spread:
 
     def _series(self, names: Sequence[str]) -> list[pl.Series]:
         made = (pl.Series(name, row, nan_to_null=True) for name, row in zip(names, self.numbers(names), strict=True))
-        return [series.cast(pl.Int64) if series.name in self.whole else series for series in made]
+        return [_decoded(series, self.kinds.get(series.name)) for series in made]
 
     def renamed(self, names: Mapping[str, str]) -> "Spread":
         """Only these columns, in this order, each under its new name."""
@@ -83,7 +89,7 @@ class Spread:
             self.shelf,
             list(names.values()),
             [part for part in parts if part.places] or parts[:1],
-            frozenset(new for name, new in names.items() if name in self.whole),
+            {new: self.kinds[name] for name, new in names.items() if name in self.kinds},
             {new: self.held[name].alias(new) for name, new in names.items() if name in self.held},
         )
 
@@ -105,7 +111,7 @@ class Spread:
         ours, columns = self.only(n for n in self.columns if n not in names), list(dict.fromkeys(self.columns) | names)
         if isinstance(other, pl.DataFrame):
             return replace(ours, columns=columns, held=ours.held | other.to_dict())
-        return Spread(self.shelf, columns, ours.parts + other.parts, ours.whole | other.whole, ours.held | other.held)
+        return Spread(self.shelf, columns, ours.parts + other.parts, ours.kinds | other.kinds, ours.held | other.held)
 
     def blocks(self) -> list[tuple[Ints, "Spread"]]:
         """The table cut for tasks, each of which reads one file if it can."""
@@ -137,7 +143,14 @@ class Spread:
         rows, blocks = zip(*self.blocks(), strict=True)
         files, names = zip(*jobs.each(write, blocks), strict=True)
         part = Part(files, {name: place for place, name in enumerate(names[0])}, np.argsort(np.concatenate(rows)))
-        return Spread(self.shelf, names[0], [part], frozenset(), {})
+        return Spread(self.shelf, names[0], [part], {}, {})
+
+
+def _decoded(series: pl.Series, kind: Kind | None) -> pl.Series:
+    if kind is None:
+        return series
+    whole = series.cast(pl.Int64)
+    return whole if kind == "whole" else pl.Series(series.name, kind, pl.String).gather(whole)
 
 
 def check_held(cells: int) -> None:

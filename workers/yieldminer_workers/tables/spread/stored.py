@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import polars as pl
 
 from yieldminer_workers.tables.spread.files import BlockFile, Part, Shelf
-from yieldminer_workers.tables.spread.frame import Spread
+from yieldminer_workers.tables.spread.frame import Kind, Spread
 
 
 @dataclass(frozen=True)
 class Manifest:
     files: list[tuple[BlockFile, ...]]
     places: list[dict[str, int]]
-    whole: list[str]
+    kinds: dict[str, Kind]
 
     @classmethod
     def of(cls, table: Spread) -> tuple["Manifest", pl.DataFrame]:
         """The frame starts with each part's rows. They are named after the manifest, so its digest tells the data."""
-        manifest = cls([part.files for part in table.parts], [part.places for part in table.parts], sorted(table.whole))
+        manifest = cls([part.files for part in table.parts], [part.places for part in table.parts], table.kinds)
         digest = hashlib.sha256(repr(manifest).encode()).hexdigest()
         rows = {f"{digest} {number}": part.rows for number, part in enumerate(table.parts)}
         return manifest, pl.DataFrame(rows | table.held)
@@ -26,4 +26,4 @@ class Manifest:
     def opened(self, shelf: Shelf, frame: pl.DataFrame, columns: list[str]) -> Spread:
         series, count = frame.get_columns(), len(self.files)
         parts = list(map(Part, self.files, self.places, (rows.to_numpy() for rows in series[:count])))
-        return Spread(shelf, columns, parts, frozenset(self.whole), {held.name: held for held in series[count:]})
+        return Spread(shelf, columns, parts, self.kinds, {held.name: held for held in series[count:]})
