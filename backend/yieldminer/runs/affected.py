@@ -50,10 +50,10 @@ def affected_view(run: Run, store: ArtifactStore, asked: Asked) -> Affected:
         for place, cause in enumerate(found.causes + found.suspects)
     ]
     frame = _listed(found, table, asked) if rules else pl.DataFrame()
-    styles: dict[str, Format] = {
-        s.name: "count" if s.dtype == pl.UInt32 else "number" if s.dtype.is_float() else "text" for s in frame
-    }
-    styles |= {name: "percent" for name in styles if asked.by == "lot" and name.endswith("share")}
+    styles: dict[str, Format] = {series.name: "number" if series.dtype.is_float() else "text" for series in frame}
+    if asked.by == "lot":
+        styles |= {series.name: "count" for series in frame if series.dtype.is_integer()}
+        styles |= {name: "percent" for name in styles if name.endswith("share")}
     shown = [s.dt.strftime("%Y-%m-%d %H:%M") if s.dtype == pl.Datetime else s for s in frame.head(MOST_ROWS)]
     parts = View.of([Grid(styles, [list(row) for row in zip(*shown, strict=True)], shown=50)]).parts
     return Affected(parts=parts, rules=rules, total=frame.height, stand_in=_stand_in(table))
@@ -116,4 +116,4 @@ def _units(table: Table, covered: pl.Series, cause: Cause) -> pl.DataFrame:
     ids = [] if roles[0] else [name for name, column in table.columns.items() if column.set_aside == "identifier"]
     names = {name: name for name in (*ids[:3], *roles, *cause.parameters) if name}
     frame = gathered(rows_of(renamed(table.data, names), rows := covered.arg_true()))
-    return frame if roles[0] or ids else frame.insert_column(0, (rows + 1).alias(unused("No.", names)))
+    return frame if roles[0] or ids else frame.insert_column(0, (rows + 1).alias(unused("Place among the graded units", names)))

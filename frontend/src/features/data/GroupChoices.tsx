@@ -85,6 +85,7 @@ function Values({ dataset, column, side }: { dataset: number; column: string; si
       renderOption={({ option: { value } }) =>
         units.has(value) ? `${value} (${formatted(units.get(value), "count")})` : value
       }
+      styles={{ inputField: { minWidth: 40, width: 0 } }}
       hidePickedOptions
       onSearchChange={setTyped}
       value={chosen}

@@ -42,7 +42,7 @@ export function Rows({ dataset }: { dataset: Dataset }) {
           change({ row: row ? row + 1 : null, column: column ? column + 1 : null }, { replace: true })
         }
         under={({ name, type, unit }) => (
-          <UnstyledButton fz="inherit" aria-label={`Chart ${name}`} onClick={() => change({ chart: name })}>
+          <UnstyledButton fz="inherit" aria-label={`Chart ${name} (${unit ?? type})`} onClick={() => change({ chart: name })}>
             {unit ?? type} <ChartColumn size={12} style={{ verticalAlign: -1 }} />
           </UnstyledButton>
         )}

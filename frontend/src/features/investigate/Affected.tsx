@@ -20,7 +20,6 @@ export function Affected({ run }: { run: number }) {
       position="right"
       size={980}
       title="Affected lots"
-      styles={{ title: { fontWeight: 650, fontSize: 17 } }}
     >
       {rule > 0 && <Listed run={run} rule={rule} by={address.get("by") === "unit" ? "unit" : "lot"} />}
     </Drawer>

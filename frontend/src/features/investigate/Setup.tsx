@@ -113,8 +113,8 @@ function useStart(dataset: Dataset, choices: Choices, line: string) {
   return useMutation({
     async mutationFn({ target, bad }: Plan) {
       const chosen = { ...choices, target, bad };
-      // Roles are tried on the dataset alone, which lacks the columns of a file of grades.
-      const body = { line, roles: choices.grades ? undefined : planQuery(chosen).roles };
+      // Roles are tried on the dataset alone, with no file of grades and no choice of retests.
+      const body = { line, roles: choices.grades || choices.retests ? undefined : planQuery(chosen).roles };
       if (mayChange) await http.PATCH("/api/datasets/{id}", { params: { path: { id: dataset.id } }, body });
       const inputs = { ...chosen, dataset: dataset.id };
       return (await http.POST("/api/runs", { body: { template: TEMPLATE, line, inputs } })).data;

@@ -3,7 +3,6 @@ import {
   CloseButton,
   Group,
   Input,
-  Modal,
   NativeSelect,
   NumberInput,
   SimpleGrid,
@@ -15,9 +14,9 @@ import {
 import { useDisclosure, useSetState } from "@mantine/hooks";
 import { SlidersHorizontal } from "lucide-react";
 import { api, messageOf, refresh, type Schemas } from "@/api/client";
+import { FormDialog } from "@/shared/FormDialog";
 import { words } from "@/shared/format";
 import { useMay, useMayChange } from "@/shared/session/user";
-import { Failure } from "@/shared/states";
 import { ColumnPicker } from "./ColumnPicker";
 import { COLUMN_TYPES, type ColumnType, datasetColumns } from "./columns";
 import { datasetName } from "./names";
@@ -79,48 +78,38 @@ function ReadingDialog({ dataset, onClose }: { dataset: Dataset; onClose: () => 
     onChange: (value: string | number) => set({ [name]: value === "" ? null : Number(value) }),
   });
   return (
-    <Modal opened onClose={onClose} size="lg" title={`How to read ${datasetName(dataset)}`}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          mutate({ params: { path: { id: dataset.id } }, body: { reading: options } });
-        }}
-      >
-        <Stack>
-          <SimpleGrid cols={2}>
-            <NativeSelect label="Date order" {...choice("date_order", ORDERS)} />
-            <NativeSelect label="Decimal mark" {...choice("decimal", DECIMALS)} />
-            <NativeSelect label="Separator" {...choice("separator", SEPARATORS)} />
-            <TextInput label="Text encoding" {...text("encoding")} />
-            <NumberInput label="Line of the column names" {...line("header_row")} />
-            <NumberInput label="Line of the units" {...line("units_row")} />
-            <TextInput label="Sheet" description="Of a workbook, by name or number" {...text("sheet")} />
-            <TagsInput
-              label="Codes for a missing reading"
-              description="Such as -9999"
-              splitChars={[]}
-              value={options.missing ?? []}
-              onChange={(missing) => set({ missing })}
-            />
-          </SimpleGrid>
-          <Types dataset={dataset.id} types={options.types ?? {}} onChange={(types) => set({ types })} />
-          {error && <Failure error={inAppWords(messageOf(error))} />}
-          <Group gap="xs" wrap="nowrap">
-            <Text size="xs" c="dimmed" flex={1}>
-              {mayChange
-                ? "Later runs and later versions of this file are read the same way."
-                : `Only ${dataset.owner} or an admin can change this.`}
-            </Text>
-            <Button variant="default" onClick={onClose}>
-              Cancel
-            </Button>
-            <Button type="submit" loading={isPending} disabled={!mayChange}>
-              Read again
-            </Button>
-          </Group>
-        </Stack>
-      </form>
-    </Modal>
+    <FormDialog
+      size="lg"
+      title={`How to read ${datasetName(dataset)}`}
+      verb="Read again"
+      disabled={!mayChange}
+      sending={{ error: error && inAppWords(messageOf(error)), isPending }}
+      onClose={onClose}
+      onSubmit={() => mutate({ params: { path: { id: dataset.id } }, body: { reading: options } })}
+    >
+      <SimpleGrid cols={2}>
+        <NativeSelect label="Date order" {...choice("date_order", ORDERS)} />
+        <NativeSelect label="Decimal mark" {...choice("decimal", DECIMALS)} />
+        <NativeSelect label="Separator" {...choice("separator", SEPARATORS)} />
+        <TextInput label="Text encoding" {...text("encoding")} />
+        <NumberInput label="Line of the column names" {...line("header_row")} />
+        <NumberInput label="Line of the units" {...line("units_row")} />
+        <TextInput label="Sheet" description="Of a workbook, by name or number" {...text("sheet")} />
+        <TagsInput
+          label="Codes for a missing reading"
+          description="Such as -9999"
+          splitChars={[]}
+          value={options.missing ?? []}
+          onChange={(missing) => set({ missing })}
+        />
+      </SimpleGrid>
+      <Types dataset={dataset.id} types={options.types ?? {}} onChange={(types) => set({ types })} />
+      <Text size="xs" c="dimmed">
+        {mayChange
+          ? "Later runs and later versions of this file are read the same way."
+          : `Only ${dataset.owner} or an admin can change this.`}
+      </Text>
+    </FormDialog>
   );
 }
 

@@ -1,6 +1,6 @@
 export const ROW_HEIGHT = 28;
-export const COLUMN_WIDTH = 140;
-export const HEAD_HEIGHT = 46;
+export const COLUMN_WIDTH = 148;
+export const HEAD_HEIGHT = 62;
 export const GUTTER = 76;
 export const TILE = { rows: 100, columns: 25 };
 
