@@ -4,7 +4,7 @@ import { Table2, Upload } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "@/api/client";
 import { useAddress } from "@/shared/address";
-import { SearchField } from "@/shared/data/SearchField";
+import { SearchField } from "@/shared/data/inputs";
 import { UploadProgress } from "@/shared/data/UploadProgress";
 import { useUpload } from "@/shared/data/upload";
 import { Page } from "@/shared/Page";

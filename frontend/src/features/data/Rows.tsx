@@ -2,7 +2,7 @@ import { Group, Stack, TextInput, UnstyledButton } from "@mantine/core";
 import { ChartColumn } from "lucide-react";
 import { useAddress } from "@/shared/address";
 import { DataGrid } from "@/shared/data/DataGrid";
-import { SearchField } from "@/shared/data/SearchField";
+import { SearchField } from "@/shared/data/inputs";
 import type { Dataset } from "@/shared/data/upload";
 import { ColumnDrawer } from "./ColumnDrawer";
 
@@ -42,7 +42,11 @@ export function Rows({ dataset }: { dataset: Dataset }) {
           change({ row: row ? row + 1 : null, column: column ? column + 1 : null }, { replace: true })
         }
         under={({ name, type, unit }) => (
-          <UnstyledButton fz="inherit" aria-label={`Chart ${name} (${unit ?? type})`} onClick={() => change({ chart: name })}>
+          <UnstyledButton
+            fz="inherit"
+            aria-label={`Chart ${name} (${unit ?? type})`}
+            onClick={() => change({ chart: name })}
+          >
             {unit ?? type} <ChartColumn size={12} style={{ verticalAlign: -1 }} />
           </UnstyledButton>
         )}

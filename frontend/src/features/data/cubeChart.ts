@@ -35,7 +35,14 @@ export function cubeChart(total: Row, all: Row[], level: string, shown: Shown, i
       mode: "markers",
       x: rows.map((_, at) => at + (place - (series.length - 1) / 2) * 0.12),
       marker: { color, symbol, size: rows.length > 80 ? 5 : 8 },
-      error_y: { visible: isOutcome && (series.length === 1 || rows.length <= 8), array: reach("high"), arrayminus: reach("low"), color, thickness: 1, width: 0 },
+      error_y: {
+        visible: isOutcome && (series.length === 1 || rows.length <= 8),
+        array: reach("high"),
+        arrayminus: reach("low"),
+        color,
+        thickness: 1,
+        width: 0,
+      },
     };
   });
   const tickvals = rows.map((_, at) => at).filter((at) => at % Math.ceil(rows.length / 16) === 0);

@@ -1,6 +1,6 @@
 import { Anchor, Card, Chip, Group, Input, Stack, TagsInput, Text, Title } from "@mantine/core";
 import { ColumnPicker } from "@/shared/data/ColumnPicker";
-import { SlowInput } from "@/shared/data/SearchField";
+import { SlowInput } from "@/shared/data/inputs";
 import { counted, formatted } from "@/shared/format";
 import { withRole } from "./choices";
 import { joinedColumns, type Step } from "./step";

@@ -27,7 +27,15 @@ export function ColumnPicker({ source, ...props }: Props<string | null> & { clea
 export function ColumnsPicker({ source, ...props }: Props<string[]> & { maxValues?: number }) {
   const options = useOptions(source, props.value);
   const placeholder = props.value.length ? undefined : "Choose columns";
-  return <MultiSelect clearable styles={{ inputField: { minWidth: 40, width: 0 } }} placeholder={placeholder} {...options} {...props} />;
+  return (
+    <MultiSelect
+      clearable
+      styles={{ inputField: { minWidth: 40, width: 0 } }}
+      placeholder={placeholder}
+      {...options}
+      {...props}
+    />
+  );
 }
 
 /** `resting` is the text that the field shows before anything is typed. */

@@ -128,7 +128,9 @@ function Window(props: Props & { search: string; rows: number; columns: number }
                 </th>
                 {shown.map(({ at, head }) => (
                   <th key={at} scope="col" aria-colindex={at + 2} data-type={head?.type}>
-                    <div className={classes.name} title={head?.name}>{head?.name ?? "…"}</div>
+                    <div className={classes.name} title={head?.name}>
+                      {head?.name ?? "…"}
+                    </div>
                     {head && <div className={classes.under}>{props.under(head)}</div>}
                   </th>
                 ))}

@@ -1,7 +1,7 @@
 import type { Part } from "@/shared/view/types";
 
 /** The app's names for the command line's options, which the server's messages speak of. */
-const READING: Record<string, string> = {
+const LABELS: Record<string, string> = {
   sheet: "Sheet",
   encoding: "Text encoding",
   separator: "Separator",
@@ -10,8 +10,6 @@ const READING: Record<string, string> = {
   "units-row": "Line of the units",
   "date-order": "Date order",
   type: "Column types",
-};
-const CHOICES: Record<string, string> = {
   bad: "What is bad",
   lot: "Lot",
   time: "Time",
@@ -21,18 +19,17 @@ const CHOICES: Record<string, string> = {
   keep: "Keep despite a leak warning",
   catalogue: "Parameter catalogue",
 };
-const LABELS = { ...READING, ...CHOICES };
 
-const option = (labels: object) => `(?<=^|[ (])--(${Object.keys(labels).join("|")})(?![\\w-])`;
+const OPTION = `(?<=^|[ (])--(${Object.keys(LABELS).join("|")})(?![\\w-])`;
 const VALUE = "(?: (?:dmy|mdy|ymd|high|low|[.,](?= or|$)))?";
-const ADVICE = new RegExp(`[;.] (?:say otherwise with )?${option(LABELS)}.*$`);
-const MENTION = new RegExp(`${option(LABELS)}${VALUE}(?: or --\\1${VALUE})*`, "g");
+const ADVICE = new RegExp(`[;.] (?:say otherwise with )?${OPTION}[^:]*$`);
+const MENTION = new RegExp(`${OPTION}${VALUE}(?: or --\\1${VALUE})*`, "g");
 
 /** A message of the server's, with each option named as its control is. */
 export const inAppWords = (text: string): string =>
   text.replace(MENTION, (_, name: string) => `“${LABELS[name]}”`).replace(/”$/, "”.");
 
-/** A guess without its advice on options, since the controls stand beside it. */
+/** A guess without its advice on options, since the controls stand beside it. Advice that lists the choices stays. */
 export const guessOnly = (note: string): string => inAppWords(note.replace(ADVICE, "."));
 
 export const guessesOnly = (parts: Part[]): Part[] =>

@@ -1,0 +1,174 @@
+import io
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tests.backend.api.support import investigate, ok, small_line
+from tests.backend.api.test_datasets import FRAME, add, number, parquet, refusal
+from yieldminer.datasets import tables
+from yieldminer.datasets.outcomes import likely_outcomes
+from yieldminer_workers.tables.table import Table
+
+NOISE = np.random.default_rng(0).normal(size=60)
+
+
+def plan(client, dataset, **query):
+    return ok(client.post(f"{dataset}/plan", json=query))
+
+
+@pytest.mark.parametrize(
+    ("columns", "likely"),
+    [
+        ({"Prüfung": ["IO", "IO", "NIO"] * 20, "shift": ["day", "night"] * 30}, ["Prüfung", "shift"]),
+        ({"status": ["run", "idle", "setup"] * 20, "FinalYield": NOISE, "flow": NOISE}, ["FinalYield", "status"]),
+        ({"yield strength": NOISE, "valve": [0, 1] * 30, "flag": [0, 0, 1] * 20}, ["flag"]),
+        ({"result": ["pass"] * 60, "tool": ["A", "B"] * 30, "flow": NOISE}, []),
+    ],
+)
+def test_the_outcome_is_suggested_by_name_values_and_place(columns, likely):
+    assert likely_outcomes(Table.of(pl.DataFrame(columns))) == likely
+
+
+def test_a_plan_guesses_what_is_left_out_and_follows_what_is_given(analyst):
+    dataset = add(analyst, FRAME.with_columns(stuck=1))
+    guessed = plan(analyst, dataset)
+    assert guessed["roles"] == {"unit": "serial", "time": "made", "lot": "lot", "target": "grade"}
+    assert [guessed[key] for key in ("bad", "units", "bad_units", "lots", "parameters")] == [["scrap"], 119, 20, 30, 3]
+    assert guessed["grades"] == [{"name": "ok", "units": 99}, {"name": "scrap", "units": 20}]
+    given = plan(analyst, dataset, roles={"target": "TEMP", "bad": ["high"], "lot": "none", "ignore": ["flow"]})
+    assert [given[key] for key in ("target", "is_measurement", "bad_units", "lots")] == ["temp", True, None, None]
+    assert given["set_aside"].items() >= {"flow": "ignored", "stuck": "constant"}.items()
+
+
+def test_a_grade_that_sounds_bad_is_suggested_even_where_it_is_the_common_one(analyst):
+    dataset = add(analyst, FRAME.with_columns(grade=pl.col("grade").replace({"ok": "fail", "scrap": "pass"})))
+    assert plan(analyst, dataset)["bad"] == ["fail"]
+
+
+@pytest.mark.parametrize(
+    ("roles", "problem"),
+    [
+        ({"target": "lot"}, "Name the bad one"),
+        ({"target": "made"}, "holds dates"),
+        ({"target": "gone"}, "no column 'gone'"),
+        ({"ignore": ["gone"]}, "no column 'gone'"),
+        ({"keep": ["gone"]}, "no column 'gone'"),
+    ],
+)
+def test_a_plan_that_would_fail_says_why_and_still_guesses_roles(analyst, roles, problem):
+    found = plan(analyst, add(analyst), roles=roles)
+    assert problem in found["problem"]
+    assert found["roles"]["time"] == "made"
+
+
+def test_a_log_is_planned_with_its_grades_and_catalogue(analyst):
+    log = add(analyst, FRAME.unpivot(["temp", "flow"], index="serial", variable_name="parameter"))
+    retested = pl.concat([FRAME, FRAME.head(13).with_columns(grade=pl.lit("ok")).filter(pl.col("temp") > 205)])
+    grades = number(add(analyst, retested.select("serial", "lot", "grade")))
+    catalogue = number(add(analyst, pl.DataFrame({"parameter": ["temp"], "unit": ["°C"]})))
+    assert plan(analyst, log)["target"] is None
+    found = plan(analyst, log, grades=grades, catalogue=catalogue, retests="first")
+    assert [found[key] for key in ("problem", "target", "bad_units", "parameters")] == [None, "grade", 20, 2]
+    assert any("catalogue" in note for note in found["notes"])
+    assert plan(analyst, log, grades=grades, retests="final")["bad_units"] == 17
+
+
+def test_a_file_too_large_to_open_keeps_the_outcome_that_was_typed(analyst, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CELLS", 500)
+    found = plan(analyst, add(analyst), roles={"target": "grade"})
+    assert (found["too_large"], found["target"], found["problem"]) == (True, "grade", None)
+
+
+def test_a_dataset_moves_to_another_line_as_its_newest_version(analyst):
+    add(analyst, line="press")
+    moved = ok(analyst.patch(add(analyst), json={"line": "press"}))
+    assert (moved["line"], moved["version"]) == ("press", 2)
+    assert ok(analyst.patch(f"/api/datasets/{moved['id']}", json={"line": "press"}))["version"] == 2
+    assert "press" in ok(analyst.get("/api/datasets/lines"))
+
+
+def test_roles_that_no_longer_fit_do_not_bar_reading_options(analyst):
+    ok(analyst.patch(add(analyst, line="oven"), json={"roles": {"target": "grade"}}))
+    renamed = add(analyst, FRAME.rename({"grade": "result"}), line="oven")
+    assert ok(analyst.patch(renamed, json={"reading": {"missing": ["-1"]}}))["reading"] == {"missing": ["-1"]}
+
+
+def test_columns_and_values_are_searched_with_the_very_name_first(analyst):
+    dataset = add(analyst, FRAME.with_columns(t=pl.col("temp")))
+    columns = ok(analyst.get(f"{dataset}/preview", params={"search": "T", "column_type": "number"}))["columns"]
+    assert [column["name"] for column in columns["items"]] == ["t", "temp"]
+    values = ok(analyst.get(f"{dataset}/values", params={"column": "lot", "search": "l2"}))
+    assert (values["total"], values["items"][0]) == (11, {"name": "L2", "units": 4})
+
+
+@pytest.mark.parametrize(
+    ("groups", "a", "b"),
+    [
+        ({"column": "tool", "a": ["A"]}, 'tool == "A"', None),
+        ({"column": "grade", "a": ["scrap"]}, 'grade == "scrap"', None),
+        ({"column": "lot", "a": ["L0", "L1"], "b": ["L2", "L3"]}, 'lot in ["L0", "L1"]', 'lot in ["L2", "L3"]'),
+        ({"column": "flow", "at": "5"}, "flow < 5", None),
+        ({"column": "made", "at": "2024-03-03T06:00"}, 'made < "2024-03-03 06:00"', None),
+    ],
+)
+def test_groups_compare_as_their_conditions_do(analyst, groups, a, b):
+    address = f"{add(analyst)}/comparison"
+    picked, typed = (ok(analyst.post(address, json=q))["comparison"] for q in ({"groups": groups}, {"a": a, "b": b}))
+    assert picked["differences"] == typed["differences"] != []
+    assert [side["units"] for side in picked["sides"]] == [side["units"] for side in typed["sides"]]
+
+
+@pytest.mark.parametrize(
+    ("groups", "problem"),
+    [
+        ({"column": "tool", "a": ["A"], "b": ["A", "B"]}, "share 40 units"),
+        ({"column": "tool", "at": "A"}, "neither dates nor numbers"),
+        ({"column": "made", "at": "soon"}, "not a date"),
+        ({"column": "made", "at": "2030-01-01"}, "No unit is on the side 'made from 2030-01-01'"),
+        ({"column": "tool"}, "either the values"),
+    ],
+)
+def test_groups_that_cannot_be_compared_are_refused(analyst, groups, problem):
+    assert problem in refusal(analyst.post(f"{add(analyst)}/comparison", json={"groups": groups}))
+
+
+def test_the_charts_of_a_long_column_are_small_and_miss_no_reading(analyst):
+    values = np.random.default_rng(0).normal(size=200_000)
+    values[123_456] = 40
+    reply = analyst.get(f"{add(analyst, parquet(pl.DataFrame({'x': values})))}/column", params={"name": "x"})
+    _, histogram, course = ok(reply)["parts"]
+    assert (sum(histogram["data"][0]["y"]), max(course["data"][1]["y"])) == (200_000, 40)
+    assert len(reply.content) < 20_000
+
+
+@pytest.mark.parametrize(("name", "counts"), [("tool", [80, 40]), ("made", [24] * 5)])
+def test_categories_and_times_are_counted(analyst, name, counts):
+    assert ok(analyst.get(f"{add(analyst)}/column", params={"name": name}))["parts"][0]["data"][0]["y"] == counts
+
+
+@pytest.mark.parametrize("has_lots", [True, False])
+def test_affected_lots_and_units_are_those_that_meet_the_rule(analyst, has_lots):
+    frame = small_line().table if has_lots else small_line().table.drop("lot")
+    address = f"/api/runs/{investigate(analyst, number(add(analyst, frame)))['id']}/affected"
+    listed = ok(analyst.get(address))
+    place, (name, sign, limit, *_) = next(
+        (place, rule["rule"].split()) for place, rule in enumerate(listed["rules"], 1) if " and " not in rule["rule"]
+    )
+    meeting = frame.filter({"≥": pl.col(name) >= float(limit), "≤": pl.col(name) <= float(limit)}[sign])
+    key = pl.col("lot") if has_lots else pl.col("time").dt.strftime("%Y-%m-%d")
+    expected = meeting.group_by(key).agg(pl.len(), (pl.col("grade") == "SCRAP").sum())
+
+    def downloaded(by):
+        asked = {"rule": place, "by": by, "format": "parquet"}
+        return pl.read_parquet(io.BytesIO(analyst.get(f"{address}/download", params=asked).content))
+
+    lots = downloaded("lot").select("Lot" if has_lots else "Day", "Affected", "Scrap among the affected")
+    assert sorted(lots.rows()) == sorted(expected.rows())
+    assert downloaded("unit")["unit"].to_list() == meeting["unit"].to_list()
+    shown = ok(analyst.get(address, params={"rule": place, "by": "unit"}))
+    assert shown["total"] == shown["rules"][place - 1]["units"] == meeting.height
+    assert shown["stand_in"] == (None if has_lots else "day")
+    assert meeting["unit"][0] in json.dumps(shown["parts"])
+    assert "no rule 99" in refusal(analyst.get(address, params={"rule": 99}), 404)
