@@ -24,6 +24,7 @@ def demo(port: Annotated[int, typer.Option(min=0, max=65_535, help="By default a
     # A plant's settings would lead the simulated findings into its real database.
     for name in [name for name in os.environ if name.upper().startswith("YIELDMINER_")]:
         del os.environ[name]
+    logging.disable(logging.INFO)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     print("Simulating a line and investigating it. The first time is slower, since it compiles.", flush=True)
     with TemporaryDirectory(prefix="yieldminer-demo-") as home, opened_state(home=home, port=port) as config:
@@ -33,7 +34,6 @@ def demo(port: Annotated[int, typer.Option(min=0, max=65_535, help="By default a
 def _invite(services: "Services", address: str) -> None:
     from yieldminer.server.demo import prepare
 
-    logging.getLogger("yieldminer").setLevel(logging.WARNING)
     try:
         print(f"Open {prepare(services, address)}\nCtrl-C ends the demo.", flush=True)
     except InputError as error:

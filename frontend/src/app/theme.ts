@@ -1,4 +1,4 @@
-import { type CSSVariablesResolver, createTheme } from "@mantine/core";
+import { type CSSVariablesResolver, createTheme, type MantineThemeColors } from "@mantine/core";
 
 const heading = (fontSize: string) => ({ fontSize, lineHeight: "1.3" });
 
@@ -27,12 +27,26 @@ export const theme = createTheme({
     Drawer: { defaultProps: { closeButtonProps: { "aria-label": "Close" } }, styles: { title: { fontWeight: 650 } } },
     Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } }, styles: { title: { fontWeight: 650 } } },
     Notification: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
-    Table: { defaultProps: { tabularNums: true, borderColor: "var(--line)" } },
+    Table: { defaultProps: { borderColor: "var(--line)" } },
+    Tabs: { defaultProps: { color: "steel.5" } },
     Tooltip: { defaultProps: { multiline: true, maw: 320, events: { hover: true, focus: true, touch: true } } },
   },
 });
 
-export const variables: CSSVariablesResolver = ({ colors: { gray, dark, red } }) => ({
+/** Mantine's own tints are darker than a dark page, and look like holes in it. */
+const tintsOnDark = (colors: MantineThemeColors) =>
+  Object.fromEntries(
+    (["steel", "red", "teal", "orange", "gray"] as const).flatMap((name) => {
+      const shades = colors[name] ?? colors.gray;
+      return [
+        [`--mantine-color-${name}-light`, `color-mix(in srgb, ${shades[5]} 20%, ${colors.dark[7]})`],
+        [`--mantine-color-${name}-light-hover`, `color-mix(in srgb, ${shades[5]} 28%, ${colors.dark[7]})`],
+        [`--mantine-color-${name}-light-color`, shades[3]],
+      ];
+    }),
+  );
+
+export const variables: CSSVariablesResolver = ({ colors, colors: { gray, dark, red } }) => ({
   variables: {},
   light: {
     "--line": gray[2],
@@ -43,6 +57,7 @@ export const variables: CSSVariablesResolver = ({ colors: { gray, dark, red } })
     "--mantine-color-error": red[8],
   },
   dark: {
+    ...tintsOnDark(colors),
     "--line": dark[5],
     "--sunken": dark[8],
     "--mantine-color-placeholder": dark[2],

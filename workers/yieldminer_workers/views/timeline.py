@@ -15,7 +15,7 @@ def placed(clock: float, kind: ClockKind) -> str | float:
 
 
 def time_axis(kind: ClockKind) -> dict[str, Any]:
-    return axis({"date": "", "number": "Time"}.get(kind, "Row"))
+    return axis({"date": "Time made", "number": "Time"}.get(kind, "Row"))
 
 
 def timeline_chart(
@@ -32,6 +32,6 @@ def timeline_chart(
                 "hovertemplate": "%{x}: %{y} of %{customdata:,} units<extra></extra>",
             }
             look = {"type": "scatter", "mode": "markers", "marker": {"color": colour, "size": 6, "opacity": 0.85}}
-            traces.append({"name": label(name), **data, **look})
+            traces.append({"name": label(name), "cliponaxis": False, **data, **look})
     x = time_axis(timeline.clock)
     return chart(title, [*traces, *lines], x, outcome_axis(timeline.target, timeline.is_rate), wide=True, **layout)
