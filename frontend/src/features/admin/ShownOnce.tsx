@@ -1,16 +1,10 @@
 import { Button, Group, Modal, Text, Textarea } from "@mantine/core";
-import { useRef, useState } from "react";
+import { useCopying } from "@/shared/copying";
 
 type Props = { title: string; label: string; secret: string; children: string; onClose: () => void };
 
 export function ShownOnce({ title, label, secret, children, onClose }: Props) {
-  const field = useRef<HTMLTextAreaElement>(null);
-  const [copied, setCopied] = useState(false);
-  function copy() {
-    field.current?.select();
-    // The clipboard API is absent on plain http.
-    setCopied(document.execCommand("copy"));
-  }
+  const { field, copied, copy } = useCopying();
   return (
     <Modal opened title={title} size="lg" onClose={onClose} closeOnClickOutside={false}>
       <Text size="sm" mb="sm">

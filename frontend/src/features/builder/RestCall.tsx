@@ -1,19 +1,11 @@
 import { Anchor, Button, Modal, Stack, Text, Textarea } from "@mantine/core";
-import { useRef, useState } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { useCopying } from "@/shared/copying";
 import { commandFor } from "./command";
 
 export function RestCall({ submission, onClose }: { submission: Schemas["Submission"]; onClose: () => void }) {
-  const field = useRef<HTMLTextAreaElement>(null);
-  const [copied, setCopied] = useState(false);
-
-  function copy() {
-    field.current?.select();
-    // Unlike the clipboard API, this also exists on plain http.
-    setCopied(document.execCommand("copy"));
-  }
-
+  const { field, copied, copy } = useCopying();
   return (
     <Modal opened size="xl" title="Copy as REST call" onClose={onClose}>
       <Stack gap="sm">
