@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tests.workers.engines.support import LINE, READINGS, Twins, files_of, run, with_gaps
+from tests.workers.engines.support import LINE, READINGS, Twins, files_of, log_of, run, with_gaps
 from yieldminer_algorithms.data import add
 from yieldminer_algorithms.errors import InputError
 from yieldminer_algorithms.selection.bins import binned
 from yieldminer_workers.config import WorkerConfig
+from yieldminer_workers.engines import reading as spark_reading
 from yieldminer_workers.engines.spark import Spark
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.tables.spread import frame as spread_frames
@@ -102,6 +103,14 @@ def test_a_fault_far_down_names_its_line(twins, tmp_path):
     lines[1200] += ",1,2"
     (path := tmp_path / "a.csv").write_text("\n".join(lines))
     with pytest.raises(InputError, match=r"a\.csv: Line 1,201 has"):
+        run("read_table", twins.spark, source=path)
+
+
+def test_too_much_text_is_refused_before_it_is_fetched(twins, tmp_path, monkeypatch):
+    log_of(LINE.table[:300]).write_csv(path := tmp_path / "log.csv")
+    monkeypatch.setattr(spread_frames, "MAX_GATHERED", 10_000)
+    monkeypatch.delattr(spark_reading._Block, "opened")
+    with pytest.raises(InputError, match="with a 'read_units' step"):
         run("read_table", twins.spark, source=path)
 
 

@@ -41,7 +41,8 @@ _Order = tuple[int, int]
 _NO_RECORDS = Records(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), None, NO_WORDS)
 
 
-def widen_on(spark: Spark, splits: Splits, layout: Layout, memory: Memory) -> Table:
+def widen_on(spark: Spark, splits: Splits, layout: Layout, memory: Memory, *, again: bool = False) -> Table:
+    """If the splits settle a spelling or a date order differently, they are read `again` with the earliest's."""
     from pyspark import StorageLevel
 
     def read(numbered: Sequence[tuple[int, Split]]) -> Iterator[tuple[Any, Any]]:
@@ -53,12 +54,12 @@ def widen_on(spark: Spark, splits: Splits, layout: Layout, memory: Memory) -> Ta
                     yield (number, log.records), _coded_as(records, np.int32)
             yield log, own
 
-    kept = spark.tasks(read, list(enumerate(splits.items))).persist(StorageLevel.DISK_ONLY)
+    kept = spark.tasks(read, list(enumerate(splits.items)), each=1).persist(StorageLevel.DISK_ONLY)
     try:
         logs, memories = zip(*spark.collect(kept.filter(lambda found: not _is_records(found))), strict=True)
         settled = reduce(Memory.joined, memories, memory)
-        if not all(map(settled.agrees_with, memories)):
-            return widen_on(spark, splits, layout, settled)
+        if not again and not all(map(settled.agrees_with, memories)):
+            return widen_on(spark, splits, layout, settled, again=True)
         log = Log(layout)
         codes = [log.extend(stretch) for stretch in logs]
         log.check()
@@ -99,13 +100,13 @@ class _Blocks:
     def each(self, work: Callable[[Cells], T]) -> list[T]:
         (parameters, units), step = self.shape, self.step
 
-        def widened(numbered: tuple[int, Iterator[tuple[int, tuple[_Order, Records]]]]) -> Iterator[T]:
-            (block, found), cells = numbered, Cells()
+        def widened(block: int, found: Iterator[tuple[int, tuple[_Order, Records]]]) -> Iterator[T]:
+            cells = Cells()
             for _, records in [*sorted(map(itemgetter(1), found), key=itemgetter(0)), (None, _NO_RECORDS)]:
                 cells.add(_coded_as(records, np.int64), (parameters, min(step, units - block * step)))
             yield work(cells)
 
-        return self.spark.collect(self.shuffled.mapPartitionsWithIndex(lambda *given: guarded(widened)(given)))
+        return self.spark.collect(self.shuffled.mapPartitionsWithIndex(guarded(widened)))
 
     def fill(self, tally: Tally, wanted: Wanted) -> Data:
         """A parameter that is always one of a few words lies in the files too, as its levels' numbers."""

@@ -14,11 +14,12 @@ from yieldminer_workers.tables.reading.assemble import assemble, trimmed
 from yieldminer_workers.tables.reading.draft import Memory
 from yieldminer_workers.tables.reading.piece import Piece
 from yieldminer_workers.tables.reading.splits import Split, Splits, Uncut
+from yieldminer_workers.tables.shaping.columns import only
 from yieldminer_workers.tables.shaping.log_layout import MAX_LOG_COLUMNS, find_layout, numbers_of
 from yieldminer_workers.tables.shaping.stack import stacked_schema
 from yieldminer_workers.tables.spread import jobs
 from yieldminer_workers.tables.spread.files import BlockFile, Part, Shelf
-from yieldminer_workers.tables.spread.frame import Kind, Spread
+from yieldminer_workers.tables.spread.frame import Spread, check_held
 from yieldminer_workers.tables.spread.stacking import stacked_spreads
 from yieldminer_workers.tables.table import Schema, Table, find_column
 
@@ -57,11 +58,19 @@ def _read(spark: Spark, splits: Splits, units: bool) -> Table | None:
 
 @dataclass(frozen=True)
 class _Block:
-    data: Data
-    """The columns that are not plainly numbers are held, as they were written."""
-    numbers: Schema
+    numbers: Spread | None
+    described: Schema
+    """Those numbers."""
+    others: tuple[str, int]
+    """The digest and size of an Arrow file of the other columns, as they were written. They may be too many to hold."""
+    columns: list[str]
+    rows: int
     piece: Piece
-    """With no rows."""
+    """With an empty frame."""
+
+    def opened(self, shelf: Shelf) -> Data:
+        others = pl.read_ipc(bytes(shelf.arrow_bytes(self.others[0], 0, self.others[1])))
+        return others if self.numbers is None else self.numbers.beside(others).only(self.columns)
 
 
 def _wide(splits: Splits, shelf: Shelf) -> Table:
@@ -72,8 +81,9 @@ def _wide(splits: Splits, shelf: Shelf) -> Table:
 
     blocks, typed = [block for found in jobs.each(read, splits.items) for block in found], list[Table]()
     notes = [note for block in blocks for note in block.piece.notes]
-    blocks = [block for block in blocks if block.data.height]
-    names = dict.fromkeys(name for block in blocks for name in block.data.columns)
+    blocks = [block for block in blocks if block.rows]
+    names = dict.fromkeys(name for block in blocks for name in block.columns)
+    check_held(sum(block.rows * (len(block.columns) - len(block.described)) for block in blocks))
 
     def settle(frames: list[pl.DataFrame]) -> pl.DataFrame:
         pieces = [
@@ -83,8 +93,8 @@ def _wide(splits: Splits, shelf: Shelf) -> Table:
         typed.append(assemble(pieces, splits.options, Memory(), whole=False, width=len(names)))
         return typed[0].frame
 
-    data = stacked_spreads([block.data for block in blocks], settle)
-    columns = stacked_schema([block.numbers for block in blocks], None)
+    data = stacked_spreads([block.opened(shelf) for block in blocks], settle)
+    columns = stacked_schema([block.described for block in blocks], None)
     for table in typed:
         columns, notes = columns | table.columns, [*notes, *table.notes]
     for name in splits.options.types:
@@ -93,29 +103,31 @@ def _wide(splits: Splits, shelf: Shelf) -> Table:
 
 
 def _block(piece: Piece, options: ReadOptions, shelf: Shelf) -> _Block:
-    raw, bare = piece.frame.to_dict(), replace(piece, frame=pl.DataFrame())
-    likely = {name: series for name, series in raw.items() if _may_be_numbers(series)}
-    if not likely or not piece.frame.height:
-        return _Block(piece.frame, {}, bare)
-    units = {name: unit for name, unit in piece.units.items() if name in likely}
-    some = replace(piece, frame=pl.DataFrame(likely), units=units)
-    table = assemble([some], options, Memory(), whole=False, width=len(raw))
-    numbers = {
-        series.name: series
-        for series in table.frame
-        if (column := table.columns[series.name]).type == "number"
-        and not column.problem
-        and _is_plain(series, raw[series.name])
-    }
-    # Every column has its place, so that blocks which differ in what they hold still have one layout.
-    values, places = np.zeros((len(raw), piece.frame.height)), {name: place for place, name in enumerate(raw)}
-    for name, series in numbers.items():
-        values[places[name]] = series.to_numpy()
-    part = Part.whole([BlockFile.of(shelf, values)], {name: places[name] for name in numbers})
-    whole = (name for name, series in numbers.items() if series.dtype.is_integer() or not series.count())
-    kinds: dict[str, Kind] = dict.fromkeys(whole, "whole")
-    data = Spread(shelf, list(raw), [part], kinds, {name: raw[name] for name in raw if name not in numbers})
-    return _Block(data, {name: table.columns[name] for name in numbers}, replace(bare, notes=table.notes))
+    raw, table = piece.frame.to_dict(), _plain_numbers(piece, options)
+    numbers, places = None, {name: place for place, name in enumerate(raw)}
+    if table.columns:
+        # Every column has its place, so that blocks which differ in what they hold still have one layout.
+        values = np.zeros((len(raw), piece.frame.height))
+        for series in table.frame:
+            values[places[series.name]] = series.to_numpy()
+        part = Part.whole([BlockFile.of(shelf, values)], {name: places[name] for name in table.columns})
+        whole = (series.name for series in table.frame if series.dtype.is_integer() or not series.count())
+        numbers = Spread(shelf, list(table.columns), [part], dict.fromkeys(whole, "whole"), {})
+    others = pl.DataFrame([series for name, series in raw.items() if name not in table.columns]).write_ipc(None)
+    saved = shelf.save_arrow(content := others.getbuffer()), len(content)
+    bare = replace(piece, frame=pl.DataFrame(), notes=table.notes)
+    return _Block(numbers, table.columns, saved, list(raw), piece.frame.height, bare)
+
+
+def _plain_numbers(piece: Piece, options: ReadOptions) -> Table:
+    """The columns that are numbers whatever the other blocks hold."""
+    likely = {series.name: series for series in piece.frame if len(series) and _may_be_numbers(series)}
+    if not likely:
+        return Table(pl.DataFrame(), {}, tuple(piece.notes))
+    some = replace(piece, frame=pl.DataFrame(likely), units={n: u for n, u in piece.units.items() if n in likely})
+    table = assemble([some], options, Memory(), whole=False, width=piece.frame.width)
+    sound = (name for name, column in table.columns.items() if column.type == "number" and not column.problem)
+    return only(table, [name for name in sound if _is_plain(table.frame[name], likely[name])])
 
 
 def _may_be_numbers(series: pl.Series) -> bool:

@@ -4,9 +4,11 @@ import copyreg
 import gc
 import os
 import shutil
+import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, reduce
@@ -32,7 +34,6 @@ TURN_SECONDS = 120.0
 """A standalone master serves its oldest application first. So a session gives its executors back when it has been
 idle, or between two steps once its turn is over, and queues again. Its JVM stays."""
 
-_ITEMS_PER_TASK = 8
 _ONE_THREAD = ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS")
 _DEFAULTS = {
     "spark.app.name": "Yieldminer",
@@ -93,9 +94,9 @@ class Spark:
     def fold(self, work: Callable[[S], T], combine: Callable[[T, T], T], items: Sequence[S]) -> T:
         return reduce(combine, self.collect(self.tasks(lambda some: [reduce(combine, map(work, some))], items)))
 
-    def tasks(self, work: Callable[[Sequence[S]], Iterable[T]], items: Sequence[S]) -> "RDD[T]":
-        """Each task gets some consecutive items."""
-        count = min(len(items), max(self.context.defaultParallelism, len(items) // _ITEMS_PER_TASK))
+    def tasks(self, work: Callable[[Sequence[S]], Iterable[T]], items: Sequence[S], each: int = 8) -> "RDD[T]":
+        """A task gets about `each` consecutive items, or fewer if cores would be left idle."""
+        count = min(len(items), max(self.context.defaultParallelism, len(items) // each))
         parts = [items[start:stop] for start, stop in pairwise(len(items) * part // count for part in range(count + 1))]
         # Spark keeps a Python worker, with all that it has loaded, only if its task reads its input to the end.
         return self.context.parallelize(parts, count).mapPartitions(guarded(lambda given: work(*given)))
@@ -129,12 +130,12 @@ class Spark:
             self._progress(1 - 0.8 ** (self._jobs + share))
 
 
-def guarded(work: Callable[[Iterator[S]], Iterable[T]]) -> Callable[[Iterator[S]], Iterator[Any]]:
+def guarded(work: Callable[..., Iterable[Any]]) -> Callable[..., Iterator[Any]]:
     """A refusal becomes the task's last result: Spark would try the task again, and bury the message."""
 
-    def run(items: Iterator[S]) -> Iterator[Any]:
+    def run(*given: Any) -> Iterator[Any]:
         try:
-            yield from work(items)
+            yield from work(*given)
         except (InputError, Uncut) as error:
             yield error
         _freeze(len(sys.modules))
@@ -195,10 +196,16 @@ def _connect(config: WorkerConfig) -> "SparkContext":
     if master.startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     settings = _DEFAULTS | config.spark_options
+    on_interrupt = signal.getsignal(signal.SIGINT)
     try:
-        return SparkContext(master, conf=SparkConf().setAll(list(settings.items())))
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            return SparkContext(master, conf=SparkConf().setAll(list(settings.items())))
     except (Py4JError, PySparkException) as error:
         raise InputError(
             f"Spark did not start on {master}. Check that the master runs, that Java is 17 or later, and "
             "YIELDMINER_SPARK_OPTIONS. The worker's log has Spark's own message."
         ) from error
+    finally:
+        # PySpark takes over Ctrl-C, which a worker process must go on ignoring.
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, on_interrupt)

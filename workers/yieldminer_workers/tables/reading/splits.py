@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Literal
 
 import numpy as np
@@ -47,11 +47,13 @@ class Splits:
     def __init__(self, location: str, options: ReadOptions, size: int) -> None:
         """`size` is in bytes: of text, or of numbers in memory."""
         self.options, self._size, self._notes, self._headers = options, size, list[str](), Headers()
+        self._tried = False
         self.items = [split for file in reading.files_at(location, self._notes) for split in _splits(file, size)]
 
     def uncut(self, file: Place) -> None:
-        first = next(place for place, split in enumerate(self.items) if split.file == file)
-        self.items[first:] = [Split(file), *(split for split in self.items[first:] if split.file != file)]
+        """Have the file read whole. Each try costs a pass, so after a second such file all are."""
+        whole = (Split(s.file) if self._tried or s.file == file else s for s in self.items)
+        self.items, self._tried = list(dict.fromkeys(whole)), True
 
     def in_turn(self) -> Iterator[Piece]:
         """All of the data, here. The names that it meets set the spelling for the splits that are read apart."""
@@ -96,7 +98,8 @@ def _splits(file: Place, size: int) -> list[Split]:
     if total <= size or not reading.is_plain_delimited(_head(file, _HEAD_BYTES)):
         return [Split(file)]
     count = -(-total // size)
-    return [Split(file, "text", *ends) for ends in pairwise([*(total * part // count for part in range(count)), None])]
+    starts = [total * part // count for part in range(count)]
+    return [Split(file, "text", start, stop) for start, stop in zip_longest(starts, starts[1:])]
 
 
 def _head(file: Place, size: int) -> bytes:

@@ -16,7 +16,7 @@ from yieldminer_workers.tables.spread.frame import Spread
 
 T = TypeVar("T")
 
-_FEW_CELLS = 4_000_000
+_FEW_CELLS, _FEW_BLOCKS = 4_000_000, 64
 """Some chosen columns of this size are read quicker than a job starts."""
 
 
@@ -46,6 +46,7 @@ class SpreadBlocks:
             return measure(Block(rows, values))
 
         blocks = self.table.only(names).blocks()
-        if 2 * len(names) < len(self.parameters) and len(names) * self.table.height <= _FEW_CELLS:
+        is_little = len(names) * self.table.height <= _FEW_CELLS and len(blocks) <= _FEW_BLOCKS
+        if is_little and 2 * len(names) < len(self.parameters):
             return reduce(combine, map(measured, blocks))
         return jobs.fold(measured, combine, blocks)

@@ -49,7 +49,7 @@ class Spread:
 
     @property
     def dtypes(self) -> list[pl.DataType]:
-        known = {name: pl.Int64() if kind == "whole" else pl.String() for name, kind in self.kinds.items()}
+        known: dict[str, pl.DataType] = {n: pl.Int64() if k == "whole" else pl.String() for n, k in self.kinds.items()}
         known |= {name: series.dtype for name, series in self.held.items()}
         return [known.get(name, _FLOAT) for name in self.columns]
 

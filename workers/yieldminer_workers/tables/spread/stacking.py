@@ -19,9 +19,9 @@ def stacked_spreads(
     held = {name for table in tables for name in (table.held if isinstance(table, Spread) else table.columns)}
     spreads = [table for table in tables if isinstance(table, Spread)]
     found: dict[str, set[Kind | None]] = {}
-    for table in spreads:
-        for name in table.far:
-            found.setdefault(name, set()).add(table.kinds.get(name))
+    for spread in spreads:
+        for name in spread.far:
+            found.setdefault(name, set()).add(spread.kinds.get(name))
     held |= {name for name, kinds in found.items() if len(kinds) > 1 and kinds != {"whole", None}}
     starts = np.cumsum([0, *(table.height for table in tables)])
     check_held(len(held) * int(starts[-1]))
