@@ -22,7 +22,7 @@ from yieldminer_algorithms.errors import InputError
 
 KERNELS = ("linear", "poly", "rbf")
 PAPER_C = 1.2
-_FOLDS = 5
+_FOLDS = 4
 
 
 class ChartPatternClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -114,7 +114,7 @@ def _machine(kernel: str, C: float | None, X: Floats, y: Flags) -> SVC:
     if C is not None or (folds := min(_FOLDS, y.sum(), (~y).sum())) < 2:
         return machine.fit(X, y)
     widths = [1, 0.25, 4, 16, 64, 256] if kernel == "rbf" else [1]
-    grid = {"C": [10, 1, 100], "gamma": [factor / (X.shape[1] * X.var() or 1) for factor in widths]}
+    grid = {"C": [10, 1], "gamma": [factor / (X.shape[1] * X.var() or 1) for factor in widths]}
     return GridSearchCV(machine, grid, cv=int(folds)).fit(X, y).best_estimator_
 
 

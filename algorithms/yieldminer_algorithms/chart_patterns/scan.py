@@ -67,7 +67,20 @@ def scan(readings: Any, false_alarm_rate: float = LEVEL) -> Scan:
             marks.append(Mark("rising trend" if size > 0 else "falling trend", start, end, size, None))
     fitted = np.full(len(readings), np.nan)
     fitted[known] = level + (slopes @ design)[point]
-    return Scan(marks, fitted)
+    return Scan([mark for mark in marks if not any(_overtone(mark, other) for other in marks)], fitted)
+
+
+def _overtone(mark: Mark, other: Mark) -> bool:
+    """A sawtooth, as a tool that wears and is changed makes, is one cycle but several sinusoids."""
+    if (
+        not (mark.period and other.period)
+        or other.size <= mark.size
+        or other.start > mark.end
+        or mark.start > other.end
+    ):
+        return False
+    ratio = other.period / mark.period
+    return ratio > 1.5 and abs(ratio - round(ratio)) < 0.03 * ratio
 
 
 def second_opinion(readings: Floats, mark: Mark) -> Pattern | None:
@@ -94,20 +107,30 @@ class _Search:
 
     def __init__(self, series: Floats, rate: float) -> None:
         self._untamed, self._series, self._count = series, tamed(series), len(series)
-        self._rate, self._noise = rate, Noise(len(series))
+        self._rate, self._noise = rate, Noise(self._series)
 
     def shapes(self) -> list[Shape]:
         shapes, sets = list[Shape](), []
         while len(shapes) < min(_MOST_SHAPES, self._count // 12):
-            found = [[*shapes, shape] for shape in self._fits(shapes).candidates()]
-            grown = self._settled(min(found, key=self._white_cost))
+            grown = self._grown(shapes)
             if self._white_cost(grown) > self._white_cost(shapes):
                 break
             sets.append(shapes := grown)
         while shapes:
             fewer = [[shape for shape in shapes if shape is not out] for out in shapes]
             sets.append(shapes := self._settled(min(fewer, key=self._white_cost)))
-        return next((shapes for shapes in sorted(sets, key=self._cost) if self._stand_out(shapes)), [])
+        return self._polished(next(shapes for shapes in sorted([[], *sets], key=self._cost) if self._stand_out(shapes)))
+
+    def _grown(self, shapes: list[Shape]) -> list[Shape]:
+        return self._settled(min(([*shapes, new] for new in self._fits(shapes).candidates()), key=self._white_cost))
+
+    def _polished(self, shapes: list[Shape]) -> list[Shape]:
+        """The first shape found is often a compromise between two patterns, so each is sought again given the rest."""
+        for _ in range(2 * len(shapes) * (len(shapes) > 1)):
+            rest = self._settled(shapes[1:])
+            swapped, turned = self._grown(rest), [*shapes[1:], shapes[0]]
+            shapes = min([turned, swapped, *([rest] if rest else [])], key=self._cost)
+        return shapes
 
     def _fits(self, shapes: list[Shape]) -> Fits:
         return Fits(self._series, _design(shapes, self._count))
@@ -132,7 +155,8 @@ class _Search:
     def _stand_out(self, shapes: list[Shape]) -> bool:
         """Each on the normal scores of what the others leave, which no skew or tail can mislead."""
         # Enough shapes would explain away a run of ordinary lots, and each stand out from the little that is left.
-        if len(shapes) ** 2 > max(independent_points(self._fits(shapes).residual) / 10, 1):
+        points = independent_points(self._fits(shapes).residual)
+        if len(shapes) ** 2 > max(points / 10, 1):
             return False
         design = _design(shapes, self._count)
         slopes = np.linalg.lstsq(design.T, self._series)[0]
@@ -142,6 +166,6 @@ class _Search:
             ranks = (residual + (slopes[1:] * (owner == place)) @ design[1:]).argsort().argsort()
             scores = ndtri((ranks + 0.5) / self._count)
             left = Fits(scores, _design([shape], self._count)).residual
-            if p_value(scores - left, left) > math.exp(-self._price([shape])):
+            if p_value(scores - left, left, points) > math.exp(-self._price([shape])):
                 return False
         return True

@@ -84,7 +84,8 @@ def _smoothed(chart: ControlChart, weight: float) -> ControlChart:
     return replace(chart, kind="ewma", tracks=[_track("EWMA", values, level.centre, np.sqrt(variance), [1])])
 
 
-def _short_term(values: Floats) -> float:
+def short_term(values: Floats) -> float:
+    """Sigma from the mean moving range."""
     return float(np.abs(np.diff(values)).mean() / D2)
 
 
@@ -116,14 +117,14 @@ class _Points:
         ranges = self.sizes[self.base].max() <= _MOST_FOR_RANGES
         within = self._spread(ranges)[1]
         # Laney's ratio; 0.83 / sqrt(points) is its standard error when subgroups differ by chance alone.
-        between = _short_term(((self.means - self.centre) * np.sqrt(self.sizes))[self.base])
+        between = short_term(((self.means - self.centre) * np.sqrt(self.sizes))[self.base])
         if between > within * (1 + 2 * 0.83 / math.sqrt(self.base.sum())):
             return "between_within"
         return "xbar_r" if ranges else "xbar_s"
 
     def shewhart(self, kind: Kind, rules: Collection[int]) -> ControlChart:
         if kind == "individuals":
-            sigma, moving = _varying(_short_term(self.means[self.base])), np.abs(np.diff(self.means, prepend=np.nan))
+            sigma, moving = _varying(short_term(self.means[self.base])), np.abs(np.diff(self.means, prepend=np.nan))
             spread = _track("Moving range", moving, D2 * sigma, range_moments(2)[1] * sigma, [1], math.inf)
             level = _track("Reading", self.means, self.centre, sigma, rules)
             return ControlChart(kind, [level, spread], self.means, sigma, self.point)
@@ -132,7 +133,7 @@ class _Points:
         spreads, within = self._spread(kind == "xbar_r")
         between = 0.0
         if kind == "between_within":
-            between = max(_short_term(self.means[self.base]) ** 2 - within**2 * np.mean(1 / self.sizes[self.base]), 0)
+            between = max(short_term(self.means[self.base]) ** 2 - within**2 * np.mean(1 / self.sizes[self.base]), 0)
         sigma = _varying(math.sqrt(between + within**2))
         level = _track("Mean", self.means, self.centre, np.sqrt(between + within**2 / self.sizes), rules)
         return ControlChart(kind, [level, *spreads], self.means, sigma, self.point)
@@ -142,7 +143,7 @@ class _Points:
             raise InputError("Laney's chart needs subgroups of units that are each good or bad.")
         sigma = _varying(math.sqrt(self.centre * (1 - self.centre)))
         binomial = sigma / np.sqrt(self.sizes)
-        excess = _varying(_short_term(((self.means - self.centre) / binomial)[self.base]))
+        excess = _varying(short_term(((self.means - self.centre) / binomial)[self.base]))
         level = _track("Scrap rate", self.means, self.centre, binomial * excess, rules, 1)
         return ControlChart("laney", [level], self.means, sigma, self.point)
 

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.special import ndtr
 
 from yieldminer_algorithms.arrays import Floats, Ints
+from yieldminer_algorithms.chart_patterns.noise import dithered, tamed
 from yieldminer_algorithms.chart_patterns.scan import LEAST_POINTS
-from yieldminer_algorithms.control.charts import control_chart
-from yieldminer_algorithms.control.constants import D2
+from yieldminer_algorithms.control.charts import control_chart, short_term
 from yieldminer_algorithms.control.result import Instability, Screen
 from yieldminer_algorithms.control.study import need_order, summarised
-from yieldminer_algorithms.data import Block, Dataset, add
+from yieldminer_algorithms.data import Block, Dataset, Units, add
 from yieldminer_algorithms.data.lots import with_lots
 from yieldminer_algorithms.errors import InputError
 from yieldminer_algorithms.multiplicity import LEVEL, holm
@@ -21,11 +21,11 @@ _CHARTS = 4
 
 
 def screen(dataset: Dataset, scanned: int = 20, false_alarm_rate: float = LEVEL) -> Screen:
-    """A point is a lot's mean, or that of several. The rate is shared among all parameters, scanned or not."""
+    """A point is a lot's mean, or that of several. The rate is the chance that any stable parameter is marked."""
     need_order(dataset.units)
     units, columns = with_lots(dataset).units, np.flatnonzero(~dataset.is_category)
     period = units.periods(_MOST_POINTS)
-    offsets = _means(dataset, columns, units.product_group) if units.product else None
+    offsets = _product_offsets(dataset, columns) if units.product else None
     points = _means(dataset, columns, period, offsets)
     usable = np.isfinite(points).sum(axis=1) >= LEAST_POINTS
     usable[usable] = np.nanstd(points[usable], axis=1) > 1e-12 * np.abs(np.nanmean(points[usable], axis=1))
@@ -35,13 +35,15 @@ def screen(dataset: Dataset, scanned: int = 20, false_alarm_rate: float = LEVEL)
             "Add more data, or set the lot column to none."
         )
     points, columns = points[usable], columns[usable]
-    index, p_values, beyond = _measures(points)
+    index, p_values, beyond = np.array([_measures(row) for row in points]).T
     moves = holm(p_values) <= false_alarm_rate
-    at, ranking, charts = np.bincount(period, units.clock) / np.bincount(period), list[Instability](), []
+    at, ranking, charts = _middles(units, period), list[Instability](), []
     for row in np.lexsort((dataset.name_rank[columns], -index, ~moves)):
         parameter, changes = dataset.parameters[columns[row]], None
         if len(ranking) < scanned:
-            chart, rate = control_chart(points[row], rules=[1]), false_alarm_rate / len(columns)
+            # One that moves has passed a test among all parameters already, and shares the rate with fewer.
+            chart = control_chart(points[row], rules=[1])
+            rate = false_alarm_rate / min(len(columns), scanned if moves[row] else len(columns))
             found = summarised(parameter, chart, at[chart.point >= 0], units.clock_kind, rate, second_opinions=False)
             changes = found.changes
             charts += [replace(found, plots=found.plots[:1])] if moves[row] or changes else []
@@ -52,17 +54,32 @@ def screen(dataset: Dataset, scanned: int = 20, false_alarm_rate: float = LEVEL)
     return Screen(ranking, units.clock_kind, len(at), charts[:_CHARTS], tuple(notes))
 
 
-def _means(dataset: Dataset, columns: Ints, group: Ints, products: Floats | None = None) -> Floats:
-    """Parameters by groups. Given their means by product, as if every unit were of an average product."""
+def _middles(units: Units, period: Ints) -> Floats:
+    """When each period's middle unit was made. Unlike mean times, these never run backwards where lots overlap."""
+    middle = np.bincount(period[units.order], np.arange(len(units))) / np.bincount(period)
+    return np.asarray(units.clock[units.order][middle.astype(np.int64)])
+
+
+def _product_offsets(dataset: Dataset, columns: Ints) -> Floats:
+    """Parameters by products. Medians over time, since one wild reading would move a mean, and so a whole product."""
+    product = dataset.units.product_group
+    count = int(product.max()) + 1
+    cells, cell = np.unique(dataset.units.periods(max(_MOST_POINTS // count, 9)) * count + product, return_inverse=True)
+    means = np.ma.masked_invalid(_means(dataset, columns, cell))
+    levels = np.ma.array(np.zeros((len(columns), count)), mask=True)
+    for made in np.unique(product):
+        levels[:, made] = np.ma.median(means[:, cells % count == made], axis=1)
+    return np.asarray((levels - levels.mean(axis=1, keepdims=True)).filled(0))
+
+
+def _means(dataset: Dataset, columns: Ints, group: Ints, offsets: Floats | None = None) -> Floats:
+    """Parameters by groups, less the offsets of each unit's product."""
     count, product = int(group.max()) + 1, dataset.units.product_group
-    if products is not None:
-        seen = np.isfinite(products)
-        products = products - np.nansum(products, axis=1, keepdims=True) / seen.sum(axis=1, keepdims=True).clip(1)
 
     def measure(block: Block) -> Floats:
         sums, groups, made = np.zeros((2, len(columns), count)), group[block.rows], product[block.rows]
         for place, column in enumerate(columns):
-            values = block.values[column] - (0 if products is None else products[place, made])
+            values = block.values[column] - (0 if offsets is None else offsets[place, made])
             known = ~np.isnan(values)
             sums[:, place] = np.bincount(groups, np.where(known, values, 0), count), np.bincount(groups, known, count)
         return sums
@@ -71,15 +88,11 @@ def _means(dataset: Dataset, columns: Ints, group: Ints, products: Floats | None
     return np.asarray(totals / np.where(counts > 0, counts, np.nan))
 
 
-def _measures(points: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each row's stability index, the p-value of von Neumann's test on its ranks, and its share beyond the limits."""
-    packed = np.take_along_axis(points, np.isnan(points).argsort(axis=1, kind="stable"), axis=1)
-    count, sigma = np.isfinite(packed).sum(axis=1), np.nanmean(np.abs(np.diff(packed)), axis=1) / D2
-    beyond = (np.abs(packed - np.nanmean(packed, axis=1, keepdims=True)) > 3 * sigma[:, None]).sum(axis=1) / count
-    # Ties must not rank in time order, which would make a trend of them.
-    shuffle = np.random.default_rng(0).permutation(packed.shape[1])
-    ranks = np.where(
-        np.isnan(packed), np.nan, shuffle[packed[:, shuffle].argsort(axis=1, kind="stable")].argsort(axis=1)
-    )
-    likeness = 1 - np.nanmean(np.diff(ranks) ** 2, axis=1) / (2 * np.nanvar(ranks, axis=1, ddof=1))
-    return np.nanstd(packed, axis=1, ddof=1) / sigma, ndtr(-likeness * np.sqrt(count)), beyond
+def _measures(points: Floats) -> tuple[float, float, float]:
+    """The stability index, the p-value of von Neumann's test on the ranks, and the share beyond the limits."""
+    points = points[np.isfinite(points)] - np.nanmean(points)
+    # Otherwise one wild reading would outrank any drift.
+    calm, ranks = tamed(spread := dithered(points)), spread.argsort().argsort()
+    likeness = 1 - np.mean(np.diff(ranks) ** 2) / (2 * ranks.var(ddof=1))
+    beyond = np.mean(np.abs(points) > 3 * short_term(points))
+    return float(calm.std(ddof=1) / short_term(calm)), float(ndtr(-likeness * np.sqrt(len(points)))), float(beyond)

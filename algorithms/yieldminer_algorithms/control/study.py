@@ -91,8 +91,9 @@ def summarised(
 
 def _plot(track: Track, at: Floats, fitted: Floats | None) -> Plot:
     shown = _shown(track)
-    lines = [line[shown].tolist() for line in (at, track.values, track.centre, track.low, track.high, track.rules)]
-    return Plot(track.statistic, *lines, [] if fitted is None else fitted[shown].tolist())  # type: ignore[call-arg,arg-type]
+    at, values, centre, low, high = (line[shown] for line in (at, track.values, track.centre, track.low, track.high))
+    lines = at.tolist(), values.tolist(), centre.tolist(), low.tolist(), high.tolist(), track.rules[shown].tolist()
+    return Plot(track.statistic, *lines, [] if fitted is None else fitted[shown].tolist())
 
 
 def _shown(track: Track) -> Ints:

@@ -53,7 +53,7 @@ def _by_jumps(dataset: Dataset) -> Ints | None:
     # Scaled by their steps from unit to unit, so that a column that only changes between lots counts most.
     scores /= np.maximum(np.sqrt((np.diff(scores) ** 2).mean(axis=1, keepdims=True) / 2), 0.1)
     penalty = len(columns) + 2 * math.sqrt(_noise(scores) * log_units) + 4 * log_units
-    starts = _rejoined(scores, _segments(np.ascontiguousarray(scores.T, dtype=np.float32), penalty), penalty)
+    starts = _rejoined(scores, segments(np.ascontiguousarray(scores.T, dtype=np.float32), penalty), penalty)
     starts = _confirmed(scores, starts)
     lot = np.empty(len(order), dtype=np.int64)
     lot[order] = np.cumsum(starts) - 1
@@ -109,7 +109,7 @@ def _rejoined(scores: Floats, starts: Ints, penalty: float) -> Ints:
 
 
 @summing_kernel
-def _segments(scores: Floats, penalty: float) -> Ints:
+def segments(scores: Floats, penalty: float) -> Ints:
     """1 where a lot starts, in the partition that explains most variance net of a penalty per lot."""
     count = len(scores)
     best, start_of = np.full(count + 1, -np.inf), np.zeros(count + 1, dtype=np.int64)

@@ -8,7 +8,7 @@ from yieldminer_algorithms.control.result import Change, ControlResult, Plot
 from yieldminer_algorithms.data.units import ClockKind, moment
 from yieldminer_workers.views.amounts import change, plural
 from yieldminer_workers.views.charts import BAD, GOOD, MAIN, MUTED, axis, chart, label
-from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, Part, Stats, Text
+from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, Part, Stats, Text, grid_of
 from yieldminer_workers.views.timeline import placed, time_axis
 
 _KINDS = {
@@ -51,7 +51,7 @@ def show_control_chart(result: ControlResult) -> list[Part]:
         rows: list[list[Cell]] = [
             [f"{rule}: {RULES[rule]}", count, moment(first, result.clock)] for rule, count, first in result.signals
         ]
-        chance = f"Each rule also fires by chance, on about 1 point in 300: {result.points / 300:,.1f} of these."
+        chance = "Even in a stable process, each rule fires on about 1 point in 300."
         columns: dict[str, Format] = {"Rule": "text", "Points": "count", "First": "text"}
         parts += [Heading("Signals", 2), Grid(columns, rows), Text(chance, "note")]
     if result.capability:
@@ -94,9 +94,12 @@ def plot_chart(result: ControlResult, plot: Plot, title: str = "", **layout: Any
     for trace in traces:
         trace["showlegend"] = "name" in trace
     if result.baseline_end is not None:
-        layout["shapes"] = [_upright(placed(result.baseline_end, result.clock), "Baseline ends", MUTED)]
+        words = "Baseline ends" if plot is result.plots[0] else ""
+        layout["shapes"] = [_upright(placed(result.baseline_end, result.clock), words, MUTED)]
     y = axis("Scrap rate", tickformat=".1~%") if result.kind == "laney" else axis(result.unit or plot.statistic)
     title = title or (plot.statistic if result.kind == "laney" else f"{plot.statistic} of {result.parameter}")
+    # A fixed margin keeps the plots of one series in line with each other.
+    layout |= {"margin": {"l": 75, "r": 10, "t": 10, "b": 10}, "showlegend": plot is result.plots[0]}
     return chart(title, traces, time_axis(result.clock), y, wide=True, **layout)
 
 
@@ -107,15 +110,15 @@ def _upright(x: float | str, text: str, colour: str) -> dict[str, Any]:
 
 
 def _changes(result: ControlResult, changes: list[Change]) -> Grid:
-    columns: dict[str, Format] = {"Pattern": "text", "From": "text", "Until": "text"}
-    columns |= {"Size": "percent" if result.kind == "laney" else "number", "Period": "number", "Second opinion": "text"}
-    rows: list[list[Cell]] = []
-    for found in changes:
-        end = "the end" if found.end is None else moment(found.end, result.clock)
-        rows.append(
-            [found.pattern, moment(found.start, result.clock), end, found.size, found.period, found.second_opinion]
-        )
-    return Grid(columns, rows)
+    cells: dict[str, list[Cell]] = {
+        "Pattern": [found.pattern for found in changes],
+        "The ready model says": [found.second_opinion for found in changes],
+        "From": [moment(found.start, result.clock) for found in changes],
+        "Until": ["the end" if found.end is None else moment(found.end, result.clock) for found in changes],
+        "Size": [found.size for found in changes],
+        "Period": [found.period for found in changes],
+    }
+    return grid_of(cells, {"Size": "percent" if result.kind == "laney" else "number", "Period": "number"})
 
 
 def _capability(result: ControlResult, found: Capability) -> list[Part]:

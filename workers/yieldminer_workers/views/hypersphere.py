@@ -6,7 +6,7 @@ from yieldminer_algorithms.data.units import moment
 from yieldminer_algorithms.hypersphere.result import HypersphereResult
 from yieldminer_workers.views.amounts import level_range, plural
 from yieldminer_workers.views.charts import BAD, GOOD, MAIN, axis, chart, label
-from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, Part, Text, formatted
+from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, Part, Text, formatted, grid_of
 from yieldminer_workers.views.timeline import placed, time_axis
 
 
@@ -91,6 +91,4 @@ def _alarms(result: HypersphereResult) -> Grid:
         "Score": [alarm.score for alarm in alarms],
         "Driven by": [", ".join(f"{n} = {formatted(value, 'number')}" for n, value in a.drivers) for a in alarms],
     }
-    cells = {name: column for name, column in cells.items() if any(column)}
-    columns: dict[str, Format] = {name: "number" if name == "Score" else "text" for name in cells}
-    return Grid(columns, [list(row) for row in zip(*cells.values(), strict=True)], 12)
+    return grid_of(cells, {"Score": "number"}, 12)

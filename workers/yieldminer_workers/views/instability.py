@@ -14,7 +14,7 @@ _KERNELS = {"linear": "Linear", "poly": "Polynomial", "rbf": "RBF"}
 def show_screen(result: Screen) -> list[Part]:
     def pattern(row: Instability) -> str | None:
         if not row.changes:
-            return None if row.changes is None else "no clear pattern"
+            return None if row.changes is None else "wanders, with no clear pattern" if row.moves else "none"
         more = f", and {len(row.changes) - 1} more" if row.changes[1:] else ""
         return change_in_words(largest(row.changes), result.clock) + more
 
@@ -32,10 +32,10 @@ def show_screen(result: Screen) -> list[Part]:
         f"Production is cut into {result.points:,} points, each the mean of a lot or run of units. The index is their "
         "overall sigma over their point-to-point sigma: near 1 for a stable parameter."
     )
-    columns: dict[str, Format] = {"Parameter": "text", "Index": "number", "Moves": "text"}
-    columns |= {"Beyond limits": "percent", "Largest pattern": "text"}
+    columns: dict[str, Format] = {"Parameter": "text", "Moves": "text", "Largest pattern": "text"}
+    columns |= {"Index": "number", "Beyond limits": "percent"}
     rows: list[list[Cell]] = [
-        [row.parameter, round(row.index, 2), row.moves or bool(row.changes), row.beyond, pattern(row)]
+        [row.parameter, row.moves or bool(row.changes), pattern(row), round(row.index, 2), row.beyond]
         for row in result.ranking
     ]
     charts = [plot_chart(found, found.plots[0], found.parameter, height=220) for found in result.charts]

@@ -64,3 +64,10 @@ def formatted(value: Cell, style: Format) -> str:
     if style == "p":
         return "< 0.0001" if value < 1e-4 else f"{value:.2g}"
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def grid_of(cells: dict[str, list[Cell]], formats: dict[str, Format], shown: int = Grid.shown) -> Grid:
+    """From columns, which are text unless `formats` says otherwise. Empty ones are left out."""
+    cells = {name: column for name, column in cells.items() if any(cell is not None for cell in column)}
+    rows = [list(row) for row in zip(*cells.values(), strict=True)]
+    return Grid({name: formats.get(name, "text") for name in cells}, rows, shown)
