@@ -31,7 +31,7 @@ class Hdfs:
         return path
 
     def native(self, path):
-        """As Spark reads it."""
+        """As Hadoop names it."""
         return f"hdfs://127.0.0.1:{self.port}{path}"
 
     def location(self, path, user=None):

@@ -6,6 +6,7 @@ import io
 import re
 import socket
 import zipfile
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
@@ -136,6 +137,17 @@ def test_what_cannot_be_read_is_told_in_one_line(hdfs, twins):
             with pytest.raises(InputError, match=message) as refusal:
                 read_table(location)
             assert not re.search("\n|hunter2", str(refusal.value))
+
+
+def test_a_gateway_gets_the_password_in_a_header_only():
+    with socket.create_server(("127.0.0.1", 0)) as gateway, ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(read_table, f"hdfs://me:hun%40ter2@127.0.0.1/a.csv?web={gateway.getsockname()[1]}")
+        with gateway.accept()[0] as caller:
+            request = caller.recv(10_000)
+            caller.sendall(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n")
+        assert "may not be read" in str(reading.exception())
+    assert b"Authorization: Basic " + b64encode(b"me:hun@ter2") in request
+    assert b"ter2" not in request
 
 
 def test_a_silent_server_is_given_up_on(monkeypatch):

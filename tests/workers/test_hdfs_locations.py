@@ -1,24 +1,24 @@
 import pytest
 
 from yieldminer_algorithms.errors import InputError
-from yieldminer_workers.files import place_of, spark_address
+from yieldminer_workers.files import place_of
 from yieldminer_workers.files.inside import location_inside
 
 
 @pytest.mark.parametrize(
-    ("location", "spark", "web"),
+    ("location", "native", "web"),
     [
         ("hdfs://nn/a b/day?.csv", "hdfs://nn/a b/day?.csv", "http://nn:9870"),
         ("HDFS://me@nn:8020?web=50070", "hdfs://nn:8020/", "http://nn:50070"),
-        ("hdfs://me:p%40ss@plant/logs/?web=https://gate:14000/", "hdfs://plant/logs", "https://gate:14000"),
+        ("hdfs://me:hun%40ter2@plant/logs/?web=https://gate:14000/", "hdfs://plant/logs", "https://gate:14000"),
         ("hdfs://[::1]:8020//a/./b", "hdfs://[::1]:8020/a/b", "http://[::1]:9870"),
     ],
 )
-def test_a_location_gives_both_addresses(location, spark, web):
+def test_a_location_gives_both_addresses(location, native, web):
     place = place_of(location)
-    assert (spark_address(place), place.cluster.web) == (spark, web)
+    assert (place.native, place.cluster.web) == (native, web)
     assert place_of(place.location()) == place
-    assert "ss" not in f"{place.location(secrets=False)}{place}{place.cluster!r}".replace("password", "")
+    assert "ter2" not in f"{place.location(secrets=False)}{place}{place!r}"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import IO
 
 from yieldminer_workers.files.hdfs import HdfsError, HdfsPath, is_hdfs
 
-__all__ = ["HdfsError", "HdfsPath", "Place", "is_hdfs", "is_same", "on_disk", "place_of", "spark_address"]
+__all__ = ["HdfsError", "HdfsPath", "Place", "is_hdfs", "is_same", "on_disk", "place_of"]
 
 Place = Path | HdfsPath
 
@@ -19,17 +19,10 @@ def place_of(location: str) -> Place:
     return HdfsPath.parse(location) if is_hdfs(location) else Path(location).expanduser()
 
 
-def spark_address(place: Place) -> str:
-    """With no user or password. Hadoop takes the path as it is, not percent-encoded."""
-    return (
-        f"hdfs://{place.cluster.name_node}{place.path}" if isinstance(place, HdfsPath) else f"file://{place.resolve()}"
-    )
-
-
 def is_same(one: Place, other: Place) -> bool:
-    if isinstance(one, Path) and isinstance(other, Path):
-        return realpath(one) == realpath(other)
-    return spark_address(one) == spark_address(other)
+    if isinstance(one, HdfsPath) and isinstance(other, HdfsPath):
+        return one.native == other.native
+    return isinstance(one, Path) and isinstance(other, Path) and realpath(one) == realpath(other)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """A location in HDFS: hdfs://[USER[:PASSWORD]@]NAMENODE[:PORT]/PATH[?web=PORT or URL].
 
-Spark speaks to the NameNode's own port. Everything else uses WebHDFS, whose address `web` gives.
+Up to the option it is the address that Hadoop's own tools take. Yieldminer uses WebHDFS, whose address `web` gives.
 """
 
 import getpass
@@ -53,7 +53,7 @@ class Cluster:
     def client(self) -> "Client":
         from yieldminer_workers.files.webhdfs import Client
 
-        # Hadoop's own choice of a user, so that Spark and this client have the same rights.
+        # Hadoop's own choice of a user, so that its tools and this client have the same rights.
         return Client(self.web, self.user or os.environ.get("HADOOP_USER_NAME") or getpass.getuser(), self.password)
 
 
@@ -97,6 +97,11 @@ class HdfsPath:
         login = ":".join(quote(text, safe="") for text in (cluster.user, cluster.password) if text and secrets)
         path = self.path if self.root == _TOP else fenced(str(self.root), self.inside)
         return f"hdfs://{login and f'{login}@'}{cluster.name_node}{path}?web={cluster.web}"
+
+    @property
+    def native(self) -> str:
+        """As Hadoop names it, with no user or password."""
+        return f"hdfs://{self.cluster.name_node}{self.path}"
 
     def __str__(self) -> str:
         return str(self.path)

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import requests
 from fsspec.implementations.webhdfs import WebHDFS
+from requests.auth import HTTPBasicAuth
 
 from yieldminer_workers.files.hdfs import HdfsError, Status
 
@@ -24,8 +25,9 @@ class _Session(requests.Session):
         self._address = address
 
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        options["timeout"] = TIMEOUTS
         try:
-            reply = super().request(*arguments, **options | {"timeout": TIMEOUTS})
+            reply = super().request(*arguments, **options)
         except requests.RequestException as error:
             raise HdfsError(
                 f"HDFS at {self._address}, or one of its DataNodes, does not answer ({type(error).__name__}). "
@@ -57,7 +59,7 @@ class Client(WebHDFS):  # type: ignore[misc]
         host, _, port = place.rpartition(":")
         super().__init__(host, int(port), user=user, password=password, use_https=scheme == "https")
         self.session = _Session(address)
-        self.session.auth = (user.encode(), password.encode()) if password else None
+        self.session.auth = HTTPBasicAuth(user.encode(), password.encode()) if password else None
 
     def status(self, path: str) -> Status:
         return _status(self.info(path))

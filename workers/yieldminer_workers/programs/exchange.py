@@ -64,7 +64,7 @@ def read_output(file: Path, types: Mapping[str, ColumnType]) -> pl.DataFrame:
         frame = pl.read_csv(file, infer_schema=False, glob=False) if is_text else pl.read_parquet(file, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"wrote an {file.name} that cannot be read: {str(error).splitlines()[0][:200]}") from None
-    limits.check_columns(frame.width)
+    limits.check(frame.width, limits.MAX_COLUMNS, "wrote", "columns", "Write fewer.")
     return pl.DataFrame([_typed(series, types.get(series.name) or _type(series, is_text)) for series in frame])
 
 

@@ -91,7 +91,8 @@ def program_node(home: Path) -> NodeType:
 
 
 def _as_table(result: object) -> Table:
-    return result if isinstance(result, Table) else Table.of(as_frame(result))
+    """All in memory, or refused here if it is too large for that."""
+    return replace(result, data=result.frame) if isinstance(result, Table) else Table.of(as_frame(result))
 
 
 def _real_name(tables: list[Table], name: str) -> str:
