@@ -40,7 +40,8 @@ def reference():
             needed = "yes" if given.required and given.default is None else ""
             default = "" if given.default is None else f" Default: `{json.dumps(given.default)}`."
             lines.append(f"| `{key}` | {needed} | {given.description}{default} |")
-    for group, nodes in groupby(sorted(node_types().values(), key=lambda n: (n.group, n.name)), lambda n: n.group):
+    built_in = [node for node in node_types().values() if not node.version]
+    for group, nodes in groupby(sorted(built_in, key=lambda n: (n.group, n.name)), lambda n: n.group):
         lines += ["", f"## Nodes: {group}"]
         for node in nodes:
             takes = ", ".join(port(*item) for item in node.ports.items()) or "nothing"
