@@ -48,6 +48,7 @@ def test_ten_thousand_columns_are_paged(app):
         scroll_to_the_end(page)
     assert len(fetched.value.json()["columns"]["items"]) == 25
     expect(grid.get_by_role("cell", name="399999")).to_be_in_viewport()
+    expect(grid.get_by_role("rowheader", name="40")).to_be_in_viewport()
     assert grid.get_by_role("cell").count() < 300
     page.wait_for_url(re.compile(r"column=99\d\d"))
     page.reload()

@@ -47,7 +47,7 @@ def test_secom_is_answered_within_four_clicks(app, data):
         page.get_by_role("button", name="Choose a file").click()
     chooser.value.set_files(data / "secom/secom.csv.gz")
     expect(page.get_by_text("104 of 1,567 units are bad")).to_be_visible()
-    expect(page.get_by_role("list", name="Guesses")).to_contain_text("constant: 116 columns")
+    expect(page.get_by_role("list", name="Guesses")).to_contain_text("constant: s005, s013, s042, s049 and 112 more")
     expect(start(page)).to_contain_text(re.compile(r"established.*1,567.*104"))
     assert 0 < page.evaluate("clicks") <= 4
 

@@ -99,8 +99,10 @@ def _lots(table: Table, covered: pl.Series) -> pl.DataFrame:
         key = (frame["lot"] + 1).alias("Run of units")
     value, columns = pl.col("value").filter("covered"), {}
     if units.clock_kind != "none":
-        clock = pl.col("clock").cast(pl.UInt32) if units.clock_kind == "row" else pl.col("clock")
-        columns = {"From": clock.filter("covered").min(), "To": clock.filter("covered").max()}
+        clock, what = pl.col("clock").filter("covered"), ""
+        if units.clock_kind == "row":
+            clock, what = clock.cast(pl.UInt32), " row"
+        columns = {f"From{what}": clock.min(), f"To{what}": clock.max()}
     columns |= {"Units": pl.len(), "Affected": pl.sum("covered"), "Affected share": pl.mean("covered")}
     if units.outcome.kind == "number":
         columns[f"Mean {units.outcome.name} of the affected"] = value.mean()
@@ -116,4 +118,8 @@ def _units(table: Table, covered: pl.Series, cause: Cause) -> pl.DataFrame:
     ids = [] if roles[0] else [name for name, column in table.columns.items() if column.set_aside == "identifier"]
     names = {name: name for name in (*ids[:3], *roles, *cause.parameters) if name}
     frame = gathered(rows_of(renamed(table.data, names), rows := covered.arg_true()))
-    return frame if roles[0] or ids else frame.insert_column(0, (rows + 1).alias(unused("Place among the graded units", names)))
+    return (
+        frame
+        if roles[0] or ids
+        else frame.insert_column(0, (rows + 1).alias(unused("Place among the graded units", names)))
+    )

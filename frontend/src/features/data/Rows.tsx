@@ -44,7 +44,7 @@ export function Rows({ dataset }: { dataset: Dataset }) {
         under={({ name, type, unit }) => (
           <UnstyledButton
             fz="inherit"
-            aria-label={`Chart ${name} (${unit ?? type})`}
+            aria-label={`${unit ?? type}: chart ${name}`}
             onClick={() => change({ chart: name })}
           >
             {unit ?? type} <ChartColumn size={12} style={{ verticalAlign: -1 }} />

@@ -16,7 +16,6 @@ const RETESTS = [
 export function Companions(step: Step) {
   const { dataset, choices, change, plan } = step;
   const [address, changeAddress] = useAddress();
-  const file = { placeholder: "None", clearable: true, line: dataset.line };
   return (
     <Card padding="md">
       <Stack gap="sm">
@@ -29,20 +28,8 @@ export function Companions(step: Step) {
           defaultValue={address.get("line") ?? dataset.line}
           onChange={(line) => changeAddress({ line }, { replace: true })}
         />
-        <DatasetPicker
-          {...file}
-          label="Grades"
-          description="Test results by unit id, if the readings have none"
-          value={choices.grades ?? null}
-          onChange={(grades) => change({ grades })}
-        />
-        <DatasetPicker
-          {...file}
-          label="Parameter catalogue"
-          description="Each parameter's station, unit and limits"
-          value={choices.catalogue ?? null}
-          onChange={(catalogue) => change({ catalogue })}
-        />
+        {!needsGrades(step) && <FileChoice kind="grades" {...step} />}
+        <FileChoice kind="catalogue" {...step} />
         <details open={!!choices.retests || choices.keep.length > 0 || undefined}>
           <summary>Retests and leaks</summary>
           <Stack gap="sm" mt="xs">
@@ -65,5 +52,26 @@ export function Companions(step: Step) {
         </details>
       </Stack>
     </Card>
+  );
+}
+
+const FILES = {
+  grades: { label: "Grades", description: "Test results by unit id, if the readings have none" },
+  catalogue: { label: "Parameter catalogue", description: "Each parameter's station, unit and limits" },
+};
+
+/** Then the grades are chosen beside the outcome. */
+export const needsGrades = ({ plan, choices }: Step): boolean => !plan.too_large && (!plan.target || !!choices.grades);
+
+export function FileChoice({ kind, dataset, choices, change }: Step & { kind: keyof typeof FILES }) {
+  return (
+    <DatasetPicker
+      {...FILES[kind]}
+      placeholder="None"
+      clearable
+      line={dataset.line}
+      value={choices[kind] ?? null}
+      onChange={(id) => change({ [kind]: id })}
+    />
   );
 }

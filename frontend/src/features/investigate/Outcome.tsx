@@ -2,6 +2,7 @@ import { Anchor, Card, Chip, Group, Input, Stack, TagsInput, Text, Title } from 
 import { ColumnPicker } from "@/shared/data/ColumnPicker";
 import { SlowInput } from "@/shared/data/inputs";
 import { counted, formatted } from "@/shared/format";
+import { FileChoice, needsGrades } from "./Companions";
 import { withRole } from "./choices";
 import { joinedColumns, type Step } from "./step";
 
@@ -13,7 +14,7 @@ export function Outcome(step: Step) {
   const others = plan.likely.filter((name) => name !== plan.target).slice(0, 3);
   const hint = plan.target
     ? !choices.target && "Suggested from its name and values"
-    : "A test result, a grade or a measurement. If it is in another file, add that below.";
+    : "A test result, a grade or a measurement";
   return (
     <Card padding="md">
       <Stack gap="sm">
@@ -41,6 +42,7 @@ export function Outcome(step: Step) {
           )}
         </div>
         {(plan.is_measurement || plan.grades.length > 0) && <Bad {...step} />}
+        {needsGrades(step) && <FileChoice kind="grades" {...step} />}
         {plan.target && !plan.problem && (
           <Text size="sm" role="status">
             {plan.bad_units === null

@@ -8,7 +8,7 @@ import { ROLE_NAMES } from "@/shared/data/plan";
 import { ReadingButton } from "@/shared/data/ReadingDialog";
 import { inAppWords } from "@/shared/data/settings";
 import { useDataset } from "@/shared/data/upload";
-import { counted, words } from "@/shared/format";
+import { formatted, words } from "@/shared/format";
 import { roleOf, withRole } from "./choices";
 import classes from "./investigate.module.css";
 import type { Step } from "./step";
@@ -81,8 +81,8 @@ function setAside(reasons: Record<string, string>): string[] {
   const byReason = Map.groupBy(Object.keys(reasons), (name) => reasons[name]);
   byReason.delete("ignored");
   return [...byReason].map(([reason, names]) => {
-    const some = `${names.slice(0, 4).join(", ")}${names.length > 4 ? ", …" : "."}`;
-    return `Set aside as ${reason}: ${counted(names.length, "column")}, ${some}`;
+    const some = `${names.slice(0, 4).join(", ")}${names.length > 4 ? ` and ${formatted(names.length - 4, "count")} more` : ""}.`;
+    return `Set aside as ${reason}: ${some}`;
   });
 }
 

@@ -9,7 +9,7 @@ import { stagesOf } from "./stages";
 
 export function Progress({ run }: { run: Run }) {
   return (
-    <Card maw={640} w="100%" mx={isActive(run) ? "auto" : undefined} mt={isActive(run) ? "xl" : undefined}>
+    <Card {...(isActive(run) && { w: 640, mx: "auto", mt: "xl" })}>
       {isActive(run) && <Running run={run} />}
       <Stack component="ol" gap="sm" p={0} m={0} aria-label="Stages">
         {stagesOf(run.nodes).map(({ label, state }) => {

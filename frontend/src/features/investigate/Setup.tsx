@@ -65,7 +65,9 @@ function Choose({ dataset }: { dataset: Dataset }) {
           icon={<TriangleAlert size={18} />}
           title="This needs a change before the search can start"
         >
-          <Text size="sm">{inAppWords(problem)}</Text>
+          <Text size="sm" style={{ overflowWrap: "anywhere" }}>
+            {inAppWords(problem)}
+          </Text>
           {!plan && (
             <Group gap="xs" mt="xs">
               <ReadingButton dataset={dataset} />

@@ -1,7 +1,7 @@
 import { useDebouncedCallback, useElementSize, useThrottledValue } from "@mantine/hooks";
 import { keepPreviousData, useQueries } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type CSSProperties, createElement, type ReactNode, useEffect, useRef, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { formatted } from "@/shared/format";
 import { Empty, Failure, Loaded } from "@/shared/states";
@@ -62,6 +62,10 @@ export function DataGrid({ search = "", ...props }: Props) {
   );
 }
 
+/** Lets a line break between the words of `oven_temperature` or `OvenTemperature`. */
+const breakable = (name: string) =>
+  name.split(/(?<=_)|(?<=[a-z])(?=[A-Z])/).flatMap((piece, place) => [piece, createElement("wbr", { key: place })]);
+
 function Window(props: Props & { search: string; rows: number; columns: number }) {
   const { dataset, search, rows, columns, place } = props;
   const { ref, width, height } = useElementSize<HTMLDivElement>();
@@ -101,7 +105,6 @@ function Window(props: Props & { search: string; rows: number; columns: number }
   const failed = tiles.find((each) => each.isError);
   const sizes = { "--row": ROW_HEIGHT, "--column": COLUMN_WIDTH, "--head": HEAD_HEIGHT, "--gutter": GUTTER };
   const style = Object.fromEntries(Object.entries(sizes).map(([name, pixels]) => [name, `${pixels}px`]));
-  const gutter = { marginRight: across.first * COLUMN_WIDTH };
 
   return (
     <>
@@ -120,16 +123,20 @@ function Window(props: Props & { search: string; rows: number; columns: number }
       >
         <div ref={ref} className={classes.ruler} />
         <div style={{ width: GUTTER + columns * COLUMN_WIDTH, height: `calc(100% + ${scale.travel}px)` }}>
-          <table aria-label={props.name} aria-rowcount={rows + 1} aria-colcount={columns + 1} className={classes.table}>
+          <table
+            aria-label={props.name}
+            aria-rowcount={rows + 1}
+            aria-colcount={columns + 1}
+            style={{ "--skipped": `${across.first * COLUMN_WIDTH}px` } as CSSProperties}
+            className={classes.table}
+          >
             <thead>
               <tr aria-rowindex={1}>
-                <th scope="col" style={gutter}>
-                  Row
-                </th>
+                <th scope="col">Row</th>
                 {shown.map(({ at, head }) => (
                   <th key={at} scope="col" aria-colindex={at + 2} data-type={head?.type}>
                     <div className={classes.name} title={head?.name}>
-                      {head?.name ?? "…"}
+                      {head ? breakable(head.name) : "…"}
                     </div>
                     {head && <div className={classes.under}>{props.under(head)}</div>}
                   </th>
@@ -139,9 +146,7 @@ function Window(props: Props & { search: string; rows: number; columns: number }
             <tbody>
               {placesOf(down).map((row) => (
                 <tr key={row} aria-rowindex={row + 2}>
-                  <th scope="row" style={gutter}>
-                    {formatted(row + 1, "count")}
-                  </th>
+                  <th scope="row">{formatted(row + 1, "count")}</th>
                   {shown.map(({ at, head }) => {
                     const value = holding(row, at)?.rows[row % TILE.rows]?.[at % TILE.columns];
                     const text = cellText(value, head?.type);
