@@ -18,7 +18,7 @@ _CRITERIA = {"mpcd": "MPCD", "cross_entropy": "Cross-entropy", "aic": "AIC", "bi
 
 
 def show_rare_events(result: RareEvents) -> list[Part]:
-    selection, names = result.selection, [parameter.name for parameter in result.model.parameters]
+    selection, names = result.selection, sorted(parameter.name for parameter in result.model.parameters)
     subject = f"A model of {listing(names) if len(names) <= 4 else plural(len(names), 'parameter')}"
     return [
         *verdict(subject, result.validation, result.assessment),
