@@ -12,6 +12,8 @@ export default defineConfig({
     // Plotly is one large file, which loads with the first chart.
     chunkSizeWarningLimit: 2000,
     reportCompressedSize: false,
+    // React Flow carries a directive for the React compiler, which means nothing here.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
   server: { proxy: { "/api": { target: "http://127.0.0.1:8000" } } },
   test: { include: ["src/**/*.test.ts"] },

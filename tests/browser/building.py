@@ -50,7 +50,9 @@ class Bench:
         self.page.get_by_role("option").filter(has_text=option, has_not_text="as typed").first.click()
 
     def run(self, button="Run all"):
-        with self.page.expect_response(lambda reply: reply.url.endswith("/api/runs") and reply.request.method == "POST") as sent:
+        with self.page.expect_response(
+            lambda reply: reply.url.endswith("/api/runs") and reply.request.method == "POST"
+        ) as sent:
             self.press(button)
         run = sent.value.json()["id"]
         expect(self.page.get_by_role("status", name="Latest run")).to_have_text(f"Run {run}Done")
@@ -61,3 +63,12 @@ class Bench:
         expect(self.page.get_by_role("status", name="Saving")).to_have_text("Saved")
         self.page.wait_for_url(lambda url: "/new" not in url)
         return self.page.request.get("/api/workflows/" + self.page.url.partition("?")[0].rpartition("/")[2]).json()
+
+
+def opened(app, draft, inputs=None, scheme="light"):
+    """The draft on the canvas, as a new analyst's own."""
+    page = app.open("/api/health", "analyst", scheme)
+    body = {"draft": draft, "inputs": inputs or {}}
+    stored = page.request.post("/api/workflows", data=body, headers={"Origin": app.real.url}).json()
+    page.goto(f"/workflows/{stored['id']}")
+    return Bench(page)

@@ -7,9 +7,9 @@ from tests.browser.support import serious_violations
 PASSWORD = "a long enough phrase"
 
 
-def invited(app, name, scheme="light"):
+def invited(app, name, scheme="light", role="viewer"):
     page = app.page(scheme)
-    page.goto(ok(app.real.client("admin").post("/api/users", json={"name": name, "role": "viewer"}))["link"])
+    page.goto(ok(app.real.client("admin").post("/api/users", json={"name": name, "role": role}))["link"])
     return page
 
 

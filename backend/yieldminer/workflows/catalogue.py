@@ -89,7 +89,9 @@ def _described(node: NodeType, outputs: set[type]) -> NodeTypeReply:
 
 
 def described_templates() -> list[TemplateReply]:
+    """The main job first."""
+    ordered = sorted(templates().items(), key=lambda item: (item[0] != "root-cause", item[1].name))
     return [
         TemplateReply(template=key, name=template.name, description=template.description, inputs=template.inputs)
-        for key, template in templates().items()
+        for key, template in ordered
     ]

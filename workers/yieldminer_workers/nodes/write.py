@@ -46,7 +46,7 @@ def write_file(result: object, settings: WriteFileSettings, context: Context) ->
 
 class WriteDatabaseSettings(Settings):
     destination: Resource
-    """A database, as a SQLAlchemy URL."""
+    """The database: a connection, or on the command line a SQLAlchemy URL."""
     table: str = Field(min_length=1)
     """The table to write to. It is created if there is none."""
     mode: Literal["append", "create", "replace"] = "append"

@@ -54,12 +54,12 @@ export default function Builder() {
     staleTime: Number.POSITIVE_INFINITY,
   });
 
-  function onStored(stored: number) {
-    if (String(stored) === id) return;
-    const rest = new URLSearchParams(location.search);
-    for (const name of ["template", "dataset"]) rest.delete(name);
-    setBecame({ key, id: String(stored) });
-    navigate({ pathname: `/workflows/${stored}`, search: String(rest) }, { replace: true });
+  function onPlace(workflow: number | undefined, step: string | undefined) {
+    const search = new URLSearchParams(address);
+    for (const name of workflow ? ["step", "template", "dataset"] : ["step"]) search.delete(name);
+    if (step !== undefined) search.set("step", step);
+    if (workflow) setBecame({ key, id: String(workflow) });
+    navigate({ pathname: `/workflows/${workflow ?? id}`, search: String(search) }, { replace: true });
   }
 
   if (!opened.data || !catalogue.data)
@@ -72,7 +72,7 @@ export default function Builder() {
   const stashKey = (stored?: Stored) => `draft ${user.id} ${stored ? `${stored.id} ${stored.created}` : key}`;
   return (
     <ReactFlowProvider key={key}>
-      <Editor opened={opened.data} catalogue={catalogue.data} {...{ stashKey, onStored }} />
+      <Editor opened={opened.data} catalogue={catalogue.data} {...{ stashKey, onPlace }} />
     </ReactFlowProvider>
   );
 }

@@ -27,7 +27,7 @@ import { useInView } from "./useInView";
 import { removeSelected } from "./useShortcuts";
 
 const NODE_TYPES = { step: StepNode, note: NoteNode };
-const FIT = { maxZoom: 1, padding: 0.08 };
+const FIT = { maxZoom: 1, padding: { x: "20px", top: "24px", bottom: "60px" } } as const;
 
 const linkOf = ({ source, target, targetHandle }: Connection | Edge): Link => ({
   from: undrawn(source).id,

@@ -26,19 +26,18 @@ type Props = {
   opened: { draft: Draft; stored?: Stored };
   catalogue: Catalogue;
   stashKey: (stored?: Stored) => string;
-  onStored: (id: number) => void;
+  /** Is told what the address should hold. */
+  onPlace: (workflow: number | undefined, step: string | undefined) => void;
 };
 
-export function Editor({ opened, catalogue, stashKey, onStored }: Props) {
-  const [saver] = useState(
-    () => new Saver({ ...opened.draft, document: placed(opened.draft.document, catalogue) }, opened.stored, stashKey),
-  );
+export function Editor({ opened, catalogue, stashKey, onPlace }: Props) {
+  const [saver] = useState(() => new Saver(placed(opened.draft, catalogue), opened.stored, stashKey));
   const saving = useSyncExternalStore(saver.subscribe, saver.current);
   const { name } = useUser();
   const mayEdit = useMayChange(saving.stored?.owner ?? name);
   const [history, move] = useReducer((old: History, next: Move) => moved(old, next, catalogue), saver.first, begun);
   const draft = history.present;
-  const [address, setAddress] = useAddress();
+  const [address] = useAddress();
   const [selection, select] = useState({ ...NOTHING, steps: address.getAll("step") });
   const [shown, setShown] = useState({ palette: true, inputs: !address.has("run") && draft.document.nodes.length > 0 });
   const step =
@@ -68,8 +67,7 @@ export function Editor({ opened, catalogue, stashKey, onStored }: Props) {
     saver.stash();
     if (saving.state !== "saved") event.preventDefault();
   });
-  useDidUpdate(() => void (workflow && onStored(workflow)), [workflow]);
-  useDidUpdate(() => setAddress({ step: step?.id }, { replace: true }), [step?.id]);
+  useDidUpdate(() => onPlace(workflow, step?.id), [workflow, step?.id]);
 
   return (
     <EditingContext value={editing}>

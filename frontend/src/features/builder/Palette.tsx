@@ -1,7 +1,8 @@
-import { Text, TextInput, Tooltip, UnstyledButton } from "@mantine/core";
+import { Text, TextInput, UnstyledButton } from "@mantine/core";
 import { Search } from "lucide-react";
 import { useState } from "react";
 import type { StepType } from "@/shared/workflow/catalogue";
+import { grouped } from "@/shared/workflow/values";
 import classes from "./builder.module.css";
 import { useEditing } from "./editing";
 import { DRAGGED, useAdding } from "./useAdding";
@@ -40,25 +41,19 @@ export function Palette() {
         }}
       />
       <div className={classes.entries}>
-        {[...Map.groupBy(found, ({ group }) => group)].map(([question, types]) => (
+        {[...grouped(found, ({ group }) => group)].map(([question, types]) => (
           <div key={question}>
             <h2>{question}</h2>
             {types.map((type) => (
-              <Tooltip
+              <UnstyledButton
                 key={type.name}
-                label={type.description}
-                position="right"
-                openDelay={600}
-                disabled={!type.description}
+                title={type.description}
+                draggable
+                onDragStart={({ dataTransfer }) => dataTransfer.setData(DRAGGED, type.name)}
+                onClick={() => addStep(type)}
               >
-                <UnstyledButton
-                  draggable
-                  onDragStart={({ dataTransfer }) => dataTransfer.setData(DRAGGED, type.name)}
-                  onClick={() => addStep(type)}
-                >
-                  {type.title}
-                </UnstyledButton>
-              </Tooltip>
+                {type.title}
+              </UnstyledButton>
             ))}
           </div>
         ))}

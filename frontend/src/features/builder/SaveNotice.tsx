@@ -11,8 +11,7 @@ export function SaveNotice({ saver, saving: { state, stored, message } }: { save
   const load = useMutation({
     mutationFn: loadStored,
     onSuccess(theirs) {
-      const { document, values } = draftOf(theirs);
-      const draft = { document: placed(document, catalogue), values };
+      const draft = placed(draftOf(theirs), catalogue);
       change({ kind: "replace", draft });
       saver.adopt(theirs, draft);
     },

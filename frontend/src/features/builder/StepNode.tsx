@@ -46,7 +46,7 @@ export const StepNode = memo(({ data, isConnectable }: NodeProps<Node<StepData>>
         type="source"
         position={Position.Bottom}
         isConnectable={isConnectable}
-        title={type?.passes_on ? "Passes its inputs on" : `Gives ${resultName(type?.output ?? "a result")}`}
+        title={type?.passes_on ? "Passes its inputs on" : `Gives ${resultName(type?.output ?? "Result")}`}
       />
     </div>
   );

@@ -44,7 +44,7 @@ export function StepPanel({ step, start }: { step: Step; start: Start }) {
       onClose={() => select(NOTHING)}
     >
       <Text size="xs" c="dimmed">
-        {type?.description.replaceAll("`", "")}
+        {type?.description}
       </Text>
       {mayRun && (
         <Button

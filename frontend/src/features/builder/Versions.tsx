@@ -3,10 +3,9 @@ import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { api, http } from "@/api/client";
 import { when } from "@/shared/format";
 import { Loaded } from "@/shared/states";
-import { documentOf } from "@/shared/workflow/document";
-import { kept, own } from "@/shared/workflow/values";
 import { useEditing } from "./editing";
 import { placed } from "./placing";
+import { draftOf } from "./saver";
 
 type Props = { workflow: number | undefined; publish: UseMutationResult<void, Error, void>; onClose: () => void };
 
@@ -19,10 +18,9 @@ export function Versions({ workflow, publish, onClose }: Props) {
     mutationFn: (number: number) =>
       http.GET("/api/workflows/{id}/versions/{number}", { params: { path: { id, number } } }),
     onSuccess({ data }) {
-      const document = placed(documentOf(data?.document), catalogue);
       change({
         kind: "replace",
-        draft: { document, values: kept(draft.values, (name) => !!own(document.inputs, name)) },
+        draft: placed(draftOf({ draft: data?.document ?? {}, inputs: draft.values }), catalogue),
       });
       onClose();
     },

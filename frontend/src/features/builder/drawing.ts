@@ -2,7 +2,7 @@ import { deepEquals } from "@rjsf/utils";
 import type { Edge, Node } from "@xyflow/react";
 import type { State } from "@/shared/runs/StateBadge";
 import type { StepType } from "@/shared/workflow/catalogue";
-import { own } from "@/shared/workflow/values";
+import { grouped, own } from "@/shared/workflow/values";
 import type { Editing } from "./editing";
 import type { Wiring } from "./links";
 
@@ -25,7 +25,7 @@ export function undrawn(drawn: string) {
 }
 
 export function drawnNodes({ draft: { document }, catalogue, labels, checks, selection }: Editing): Drawn[] {
-  const problems = Map.groupBy(checks.problems, ({ step }) => step);
+  const problems = grouped(checks.problems, ({ step }) => step);
   const selected = new Set(selection.steps);
   const notes = Object.entries(document.layout.notes).map(([id, { x, y, text }]): Drawn => {
     const looks = { ariaLabel: `Note: ${text}`, selected: selection.notes.includes(id) };

@@ -1,6 +1,6 @@
 import type { Catalogue } from "@/shared/workflow/catalogue";
 import { bindings, type Document, type Draft, type Step } from "@/shared/workflow/document";
-import { kept } from "@/shared/workflow/values";
+import { grouped, kept } from "@/shared/workflow/values";
 
 /** The name itself, or else with the first number that makes it free. */
 export function freeName(name: string, taken: Iterable<string>, separator = " "): string {
@@ -13,7 +13,7 @@ export function freeName(name: string, taken: Iterable<string>, separator = " ")
 
 /** The step, and every step that it needs. */
 export function needs({ edges }: Document, step: string): Set<string> {
-  const [found, arriving] = [new Set([step]), Map.groupBy(edges, ({ to }) => to)];
+  const [found, arriving] = [new Set([step]), grouped(edges, ({ to }) => to)];
   for (const id of found) for (const { from } of arriving.get(id) ?? []) found.add(from);
   return found;
 }
@@ -45,7 +45,7 @@ export function partOf({ document, values }: Draft, steps: Set<string>, notes = 
 
 /** What each step is called: its type's title, and its id where that is needed to tell two apart. */
 export function labelsOf({ nodes }: Document, catalogue: Catalogue): Map<string, string> {
-  const alike = Map.groupBy(nodes, ({ type }) => type);
+  const alike = grouped(nodes, ({ type }) => type);
   return new Map(
     nodes.map(({ id, type }) => {
       const title = catalogue.get(type)?.title;

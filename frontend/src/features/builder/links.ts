@@ -1,11 +1,15 @@
 import type { Catalogue, StepType } from "@/shared/workflow/catalogue";
 import type { Document, Link } from "@/shared/workflow/document";
+import { grouped } from "@/shared/workflow/values";
 import { labelsOf, needs } from "./graph";
 
 type Port = StepType["ports"][number];
 
-/** A result's type in words, such as "early detection". */
-export const resultName = (output: string) => output.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
+/** A result's type in words, such as "an early detection" or "causes". */
+export function resultName(output: string): string {
+  const name = output.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
+  return /[^su]s$/.test(name) ? name : `${/^[aeiou]/.test(name) ? "an" : "a"} ${name}`;
+}
 
 const ANY_FROM = 5;
 
@@ -41,6 +45,7 @@ export class Wiring {
   refusal(link: Link): string | undefined {
     const labels = labelsOf(this.document, this.catalogue);
     const called = (id: string) => `“${labels.get(id)}”`;
+    if (!labels.has(link.from) || !labels.has(link.to)) return "That step is gone.";
     if (link.from === link.to) return "A step cannot feed itself.";
     if (!this.port(link)) return `${called(link.to)} takes no input.`;
     if (needs(this.document, link.from).has(link.to))
@@ -59,7 +64,7 @@ export class Wiring {
   private port = (link: Link) => this.types.get(link.to)?.ports.find(({ name }) => name === this.portName(link));
 
   private mismatches(edges: Link[], called: (id: string) => string): string[] {
-    const arriving = Map.groupBy(edges, ({ to }) => to);
+    const arriving = grouped(edges, ({ to }) => to);
     return edges.flatMap((edge) => {
       const port = this.port(edge);
       if (!port) return [];

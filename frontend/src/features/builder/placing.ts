@@ -8,12 +8,12 @@ const GAP = 24;
 
 export function sizeOf(type: StepType | undefined) {
   const ports = type?.ports.length ?? 0;
-  return { width: Math.max(176, 64 * ports), height: ports > 1 ? 68 : 52 };
+  return { width: Math.max(192, 64 * ports), height: ports > 1 ? 68 : 52 };
 }
 
 /** Positions in rows, so that every link runs downwards. */
 export function arranged({ nodes, edges }: Document, catalogue: Catalogue): Record<string, Point> {
-  const graph = new Graph().setGraph({ nodesep: GAP, ranksep: 36, edgesep: 8 });
+  const graph = new Graph().setGraph({ nodesep: GAP, ranksep: 36, edgesep: 24 });
   const keys = new Map(nodes.map(({ id }, place) => [id, `n${place}`]));
   const key = (id: string) => keys.get(id) ?? "";
   for (const { id, type } of nodes) graph.setNode(key(id), sizeOf(catalogue.get(type)));
@@ -28,10 +28,14 @@ export function arranged({ nodes, edges }: Document, catalogue: Catalogue): Reco
 }
 
 /** Arranges a document in which a step has no position. */
-export const placed = (document: Document, catalogue: Catalogue): Document =>
-  document.nodes.every(({ id }) => own(document.layout.positions, id))
-    ? document
-    : { ...document, layout: { ...document.layout, positions: arranged(document, catalogue) } };
+export function placed(draft: Draft, catalogue: Catalogue): Draft {
+  const { document } = draft;
+  if (document.nodes.every(({ id }) => own(document.layout.positions, id))) return draft;
+  return {
+    ...draft,
+    document: { ...document, layout: { ...document.layout, positions: arranged(document, catalogue) } },
+  };
+}
 
 /** The first place from `wanted` to the right where a step covers no other. */
 export function freePlace({ nodes, layout }: Document, catalogue: Catalogue, type: StepType, wanted: Point): Point {

@@ -1,7 +1,7 @@
 import { deepEquals } from "@rjsf/utils";
 import { ApiError, http, messageOf, type Schemas } from "@/api/client";
 import { type Draft, documentOf } from "@/shared/workflow/document";
-import { isRecord } from "@/shared/workflow/values";
+import { isRecord, kept, own } from "@/shared/workflow/values";
 
 export type Stored = Schemas["WorkflowReply"];
 export type Saving = {
@@ -14,7 +14,11 @@ export type Saving = {
 const PAUSE_MS = 700;
 const RETRY_MS = 2000;
 
-export const draftOf = (stored: Stored): Draft => ({ document: documentOf(stored.draft), values: stored.inputs });
+export function draftOf({ draft, inputs }: Pick<Stored, "draft" | "inputs">): Draft {
+  const document = documentOf(draft);
+  return { document, values: kept(inputs, (name) => !!own(document.inputs, name)) };
+}
+
 export const bodyOf = ({ document, values }: Draft) => ({ draft: document, inputs: values });
 export const loadStored = async (id: number) =>
   (await http.GET("/api/workflows/{id}", { params: { path: { id } } })).data as Stored;

@@ -2,7 +2,8 @@ import { useReactFlow } from "@xyflow/react";
 import { type RefObject, useEffect } from "react";
 import { drawnId } from "./drawing";
 
-const MARGIN = 16;
+/** The canvas's buttons are at the bottom. */
+const MARGINS = { left: 16, top: 16, right: 16, bottom: 60 };
 
 /** Pans as little as is needed to show a step when it is chosen, and when a panel narrows the canvas. */
 export function useInView(frame: RefObject<HTMLElement | null>, step: string | undefined) {
@@ -17,7 +18,7 @@ export function useInView(frame: RefObject<HTMLElement | null>, step: string | u
       if (!node || !room?.height) return;
       const { x, y, zoom } = flow.getViewport();
       const needed = (near: "left" | "top", far: "right" | "bottom") =>
-        Math.max(room[near] + MARGIN - node[near], Math.min(0, room[far] - MARGIN - node[far]));
+        Math.max(room[near] + MARGINS[near] - node[near], Math.min(0, room[far] - MARGINS[far] - node[far]));
       const [right, down] = [needed("left", "right"), needed("top", "bottom")];
       if (right || down) flow.setViewport({ x: x + right, y: y + down, zoom });
     }

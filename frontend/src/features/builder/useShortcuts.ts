@@ -54,7 +54,7 @@ export function useShortcuts(editing: Editing, travel: (move: "undo" | "redo") =
     const pasted = jsonOrText(event.clipboardData?.getData("text/plain") ?? "");
     if (!mayEdit || isIn(event, TYPING) || !isRecord(pasted) || !Array.isArray(pasted.nodes)) return;
     const values = isRecord(pasted.values) ? pasted.values : {};
-    const part = asNewIn(draft.document, { document: placed(documentOf(pasted), catalogue), values });
+    const part = asNewIn(draft.document, placed({ document: documentOf(pasted), values }, catalogue));
     change({ kind: "paste", part });
     select({
       ...NOTHING,

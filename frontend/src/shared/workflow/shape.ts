@@ -48,7 +48,7 @@ export function shapeOf(root: RJSFSchema, resource: "source" | "destination" = "
     const common = {
       // Pydantic's own titles only capitalise each word of the name.
       title: !outer.title || outer.title.toLowerCase() === words(name).toLowerCase() ? words(name) : outer.title,
-      description: outer.description?.replaceAll("`", ""),
+      description: outer.description,
       fallback: outer.default ?? undefined,
       nullable: options.length < all.length,
       given: outer.readOnly,
@@ -83,7 +83,7 @@ export function shapeOf(root: RJSFSchema, resource: "source" | "destination" = "
     return { kind: "map", keys, entries: shape(additionalProperties, "", depth) };
   }
 
-  return shape(root, "", 0);
+  return { ...shape(root, "", 0), title: "" };
 }
 
 function rangeOf({ minimum, exclusiveMinimum, maximum, exclusiveMaximum }: RJSFSchema): string | undefined {

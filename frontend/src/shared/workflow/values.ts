@@ -30,3 +30,10 @@ export function withValue(whole: unknown, [key, ...rest]: Path, value: unknown):
 }
 
 export const withEntry = (whole: Values, path: Path, value: unknown) => (withValue(whole, path, value) ?? {}) as Values;
+
+/** As `Map.groupBy`, which Node 20 lacks. */
+export function grouped<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map(items.map((item) => [keyOf(item), [] as T[]]));
+  for (const item of items) groups.get(keyOf(item))?.push(item);
+  return groups;
+}
