@@ -35,7 +35,9 @@ class BlockFile:
     def of(cls, shelf: Shelf, values: Floats) -> "BlockFile":
         import pyarrow as pa
 
-        batch, sink = pa.record_batch([values.reshape(-1)], ["values"]), pa.BufferOutputStream()
+        # From its buffer, as PyArrow would import pandas to look at an array.
+        column = pa.Array.from_buffers(pa.float64(), values.size, [None, pa.py_buffer(np.ascontiguousarray(values))])
+        batch, sink = pa.RecordBatch.from_arrays([column], ["values"]), pa.BufferOutputStream()
         with pa.ipc.new_file(sink, batch.schema) as writer:
             writer.write(batch)
             offset = sink.tell() - values.nbytes
