@@ -10,6 +10,7 @@ from tests.backend.api.support import wait_for
 from tests.workers.engines.support import LINE, READINGS, Twins, files_of, log_of, run
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.files import place_of
+from yieldminer_workers.store import StoredTable
 from yieldminer_workers.tables.shaping.widen import Log
 from yieldminer_workers.tables.writing import write_frame
 
@@ -83,7 +84,11 @@ def test_a_folder_in_hdfs_is_read_in_stretches(spark, hdfs):
     write_frame(LOG[:9_000], folder / "day1.csv")
     write_frame(LOG[:0], folder / "day2.csv")
     write_frame(LOG[9_000:], folder / "day3.parquet")
-    assert Twins(spark).step("read_units", source=folder.location()).spread.data.height == 500
+    table = Twins(spark).step("read_units", source=folder.location()).spread
+    assert table.data.height == 500
+    # The knowledge base tells by this that it has seen the data before.
+    keys = map(spark.store.save, (table, run("read_units", spark, source=folder.location())))
+    assert len({spark.store.load(key, StoredTable).frame for key in keys}) == 1
 
 
 def test_a_refusal_inside_a_task_reaches_the_user_as_it_is(spark, tmp_path):
