@@ -15,10 +15,10 @@ SERIES = {60: 100, 300: 100, 2_000: 60}
 
 
 def errors(seed):
-    """On 200 windows per class, after learning from 20."""
+    """On 500 windows per class, after learning from 20."""
     tuned = GridSearchCV(SVC(), {"C": [0.3, 1, 10, 100], "gamma": [3e-4, 1e-3, 3e-3, 1e-2, 3e-2]})
     models = ChartPatternClassifier(), ChartPatternClassifier("raw", C=None), tuned
-    return [1 - model.fit(*generate(20, seed)).score(*generate(200, 1_000 + seed)) for model in models]
+    return [1 - model.fit(*generate(20, seed)).score(*generate(500, 1_000 + seed)) for model in models]
 
 
 def marked(series):

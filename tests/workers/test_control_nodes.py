@@ -128,7 +128,7 @@ def test_every_chart_setting_changes_the_result(setting):
 
 
 def test_the_screen_finds_the_one_that_moved_past_spikes_gaps_and_products(shown):
-    product = np.arange(2_000) // 400 % 2
+    product = np.arange(2_000) // 500 % 2
     frame = line().with_columns(
         product=product,
         by_product=pl.col("column_0") + 9 * product,

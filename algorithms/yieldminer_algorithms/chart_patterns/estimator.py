@@ -16,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from yieldminer_algorithms.arrays import Flags, Floats, Ints
-from yieldminer_algorithms.chart_patterns.features import LEAST_READINGS, shape_features
+from yieldminer_algorithms.chart_patterns.features import LEAST_READINGS, WindowFits
 from yieldminer_algorithms.chart_patterns.generator import generate
 from yieldminer_algorithms.errors import InputError
 
@@ -52,6 +52,8 @@ class ChartPatternClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if len(self.classes_) < 2:
             raise InputError(f"y holds one class only ({self.classes_[0]}); at least two are needed.")
         self.level_ = float(np.median(X))
+        shapes = self.features == "shape" and X.shape[1] >= LEAST_READINGS
+        self.noise_ = float(np.median(WindowFits(X - self.level_).noise)) if shapes else None
         self._families = _families(X - self.level_, codes)
         self.families_ = [tuple(self.classes_[family].tolist()) for family in self._families]
         tasks = self._tasks(X, codes)
@@ -78,9 +80,9 @@ class ChartPatternClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def _inputs(self, X: Floats) -> tuple[Floats, Floats]:
         """What the families' SVMs read, and what the pairs' do."""
-        if self.features == "raw" or X.shape[1] < LEAST_READINGS:
+        if self.noise_ is None:
             return X, X
-        folded, signed = shape_features(X - self.level_)
+        folded, signed = WindowFits(X - self.level_).features(self.noise_)
         # With no pair to tell it, the direction must be seen at the first level.
         return folded if len(self._families[0]) == 2 else np.hstack([folded, signed]), signed
 

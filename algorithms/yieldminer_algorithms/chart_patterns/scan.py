@@ -156,7 +156,7 @@ class _Search:
         """Each on the normal scores of what the others leave, which no skew or tail can mislead."""
         # Enough shapes would explain away a run of ordinary lots, and each stand out from the little that is left.
         points = independent_points(self._fits(shapes).residual)
-        if len(shapes) ** 2 > max(points / 10, 1):
+        if len(shapes) ** 2 > max(points / 8, 1):
             return False
         design = _design(shapes, self._count)
         slopes = np.linalg.lstsq(design.T, self._series)[0]

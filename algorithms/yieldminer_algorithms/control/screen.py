@@ -25,8 +25,9 @@ def screen(dataset: Dataset, scanned: int = 20, false_alarm_rate: float = LEVEL)
     need_order(dataset.units)
     units, columns = with_lots(dataset).units, np.flatnonzero(~dataset.is_category)
     period = units.periods(_MOST_POINTS)
-    offsets = _product_offsets(dataset, columns) if units.product else None
-    points = _means(dataset, columns, period, offsets)
+    points = _means(dataset, columns, period)
+    if units.product:
+        points = _smoother(_means(dataset, columns, period, _product_offsets(dataset, columns)), points)
     usable = np.isfinite(points).sum(axis=1) >= LEAST_POINTS
     usable[usable] = np.nanstd(points[usable], axis=1) > 1e-12 * np.abs(np.nanmean(points[usable], axis=1))
     if not usable.any():
@@ -68,8 +69,15 @@ def _product_offsets(dataset: Dataset, columns: Ints) -> Floats:
     means = np.ma.masked_invalid(_means(dataset, columns, cell))
     levels = np.ma.array(np.zeros((len(columns), count)), mask=True)
     for made in np.unique(product):
-        levels[:, made] = np.ma.median(means[:, cells % count == made], axis=1)
+        levels[:, made] = np.ma.median(means[:, cells % count == made], axis=1)  # type: ignore[no-untyped-call]
     return np.asarray((levels - levels.mean(axis=1, keepdims=True)).filled(0))
+
+
+def _smoother(adjusted: Floats, plain: Floats) -> Floats:
+    """A shift in time gives products different levels too, but then nothing jumps where the product changes."""
+    steps, taken = np.nan_to_num(np.diff(plain)), np.nan_to_num(np.diff(plain - adjusted))
+    harm = ((steps - taken) ** 2 - steps**2).sum(axis=1)
+    return np.where((harm > 4 * np.linalg.norm(taken, axis=1) * steps.std(axis=1))[:, None], plain, adjusted)
 
 
 def _means(dataset: Dataset, columns: Ints, group: Ints, offsets: Floats | None = None) -> Floats:

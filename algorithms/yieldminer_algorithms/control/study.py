@@ -102,7 +102,7 @@ def _shown(track: Track) -> Ints:
     if len(points) <= 3 * _STRETCHES:
         return points
     values, rules = track.values[points], track.rules[points]
-    signals = np.flatnonzero(rules)
+    signals: Ints = np.flatnonzero(rules)
     if len(signals) > _MOST_SIGNALS:
         signals = peaks(np.abs(values - track.centre[points]), _STRETCHES, rules)
     extremes = np.union1d(peaks(values, _STRETCHES), peaks(-values, _STRETCHES))

@@ -64,7 +64,9 @@ def test_the_limit_is_the_conformal_order_statistic(count, rate):
     assert (above + 1) / (count + 1) <= rate + 1e-9 < (above + 2) / (count + 1)
 
 
-@pytest.mark.parametrize(("shape", "rate"), [(correlated, 0.01), (clusters, 0.05), (rings, 0.05)])
+@pytest.mark.parametrize(
+    ("shape", "rate"), [(correlated, 0.01), (clusters, 0.05), pytest.param(rings, 0.05, marks=pytest.mark.soak)]
+)
 def test_new_good_units_raise_alarms_at_the_rate_asked_for(rng, shape, rate):
     models = [HypersphereDetector(rate).fit(shape(rng, 600)[0]) for _ in range(4)]
     assert np.mean([flagged(model, shape(rng, 5_000)[0]) for model in models]) == pytest.approx(rate, rel=0.45)
