@@ -51,7 +51,7 @@ def _course(table: Table, values: np.ndarray, title: str) -> Chart:
     frame = pl.DataFrame({"at": clock, "value": values}, nan_to_null=True).drop_nulls().sort("at")
     stretches = frame.group_by(pl.int_range(pl.len(), dtype=pl.Int64) * _STRETCHES // pl.len(), maintain_order=True)
     found = stretches.agg(pl.first("at"), low=pl.min("value"), middle=pl.median("value"), high=pl.max("value"))
-    line = {"type": "scatter", "mode": "lines", "x": found["at"].to_list()}
+    line: dict[str, Any] = {"type": "scatter", "mode": "lines", "x": found["at"].to_list()}
     edge = line | {"line": {"width": 0}, "opacity": 0.5, "hoverinfo": "skip"}
     traces = [
         edge | {"y": found["low"].to_list(), "showlegend": False},

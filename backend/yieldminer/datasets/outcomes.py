@@ -27,11 +27,13 @@ def likely_outcomes(table: Table) -> list[str]:
             continue
         values = table.frame[name].drop_nulls().unique()
         if len(values) > 1 and (is_number or len(values) <= MOST_GRADES):
-            scores[name] = score + 3 * bool(sounding_bad(values)) + (len(values) == 2) + (name == last)
+            scores[name] = (
+                score + 3 * bool(not is_number and sounding_bad(values)) + (len(values) == 2) + (name == last)
+            )
     return sorted((name for name in scores if scores[name] >= 2), key=lambda name: -scores[name])[:5]
 
 
 def sounding_bad(series: pl.Series) -> list[str]:
     """Such as fail, even where it is the more common grade."""
-    grades = [] if series.dtype.is_numeric() else series.drop_nulls().unique().cast(pl.String).sort()
+    grades = series.drop_nulls().unique().cast(pl.String).sort()
     return [grade for grade in grades if grade.casefold() in BAD_GRADES]

@@ -172,3 +172,33 @@ def test_affected_lots_and_units_are_those_that_meet_the_rule(analyst, has_lots)
     assert shown["stand_in"] == (None if has_lots else "day")
     assert meeting["unit"][0] in json.dumps(shown["parts"])
     assert "no rule 99" in refusal(analyst.get(address, params={"rule": 99}), 404)
+
+
+def test_every_kind_of_column_is_charted_planned_and_compared_or_refused_in_words(analyst):
+    odd = FRAME.with_columns(
+        pl.col("tool").alias("^.*$"),
+        pl.col("temp").alias("temp:value"),
+        empty=pl.lit(None, pl.Float64),
+        stuck=1,
+        flag=pl.col("temp") > 205,
+        day=pl.col("made").dt.date(),
+        zoned=pl.col("made").dt.replace_time_zone("Asia/Tokyo"),
+        huge=pl.col("flow") * 1e300,
+        lone=pl.when(pl.col("serial") == "00007").then(2.5),
+    )
+    dataset = add(analyst, parquet(odd))
+    for column in ok(analyst.get(f"{dataset}/preview"))["columns"]["items"]:
+        name = column["name"]
+        ok(analyst.get(f"{dataset}/column", params={"name": name}))
+        values = analyst.get(f"{dataset}/values", params={"column": name})
+        value = refusal(values) if column["type"] == "time" else ok(values)["items"][0]["name"]
+        assert plan(analyst, dataset, roles={"target": name})["target"] == name
+        for groups in ({"a": [value]}, {"at": "2024-03-03"}, {"at": "200"}):
+            reply = analyst.post(f"{dataset}/comparison", json={"groups": {"column": name, **groups}})
+            assert reply.status_code in (200, 422)
+
+
+def test_a_run_with_no_cause_affects_no_lot(analyst):
+    frame = FRAME.select("serial", "flow", grade=pl.Series(["scrap", "ok", "ok", "ok"] * 30))
+    listed = ok(analyst.get(f"/api/runs/{investigate(analyst, number(add(analyst, frame)))['id']}/affected"))
+    assert (listed["rules"], listed["total"]) == ([], 0)

@@ -36,12 +36,7 @@ export function Columns({ dataset: { id } }: { dataset: Dataset }) {
   return (
     <Stack gap="sm">
       <Group gap="xs">
-        <SearchField
-          label="Find a column"
-          w={280}
-          value={search}
-          onChange={(search) => change({ search, offset: null }, { replace: true })}
-        />
+        <SearchField label="Find a column" />
         {filter(
           "type",
           "All types",

@@ -37,12 +37,7 @@ export default function DatasetList() {
     <Page title="Data" about="A file with the name and line of an earlier one becomes its next version." actions={add}>
       <UploadProgress upload={upload} />
       <Group gap="xs">
-        <SearchField
-          label="Find a dataset"
-          w={280}
-          value={search ?? ""}
-          onChange={(search) => change({ search, offset: null }, { replace: true })}
-        />
+        <SearchField label="Find a dataset" />
         <NativeSelect
           aria-label="Line"
           maw={280}

@@ -14,12 +14,7 @@ export function Rows({ dataset }: { dataset: Dataset }) {
   return (
     <Stack gap="sm">
       <Group gap="xs">
-        <SearchField
-          label="Find a column"
-          w={280}
-          value={search}
-          onChange={(search) => change({ search, column: null }, { replace: true })}
-        />
+        <SearchField label="Find a column" />
         <TextInput
           aria-label="Go to row"
           placeholder="Go to row"

@@ -19,8 +19,9 @@ function Sections({ run, parts }: { run: number; parts: Part[] }) {
   const sections = useMemo(() => sectionsOf(parts), [parts]);
   // The router has looked for a link's section before the view was there.
   useEffect(() => {
-    document.getElementById(decodeURIComponent(location.hash.slice(1)))?.scrollIntoView();
-  }, []);
+    const linked = sections.find(({ id }) => `#${encodeURIComponent(id)}` === location.hash);
+    if (linked) document.getElementById(linked.id)?.scrollIntoView();
+  }, [sections]);
   return (
     <div className={classes.answer}>
       <div>

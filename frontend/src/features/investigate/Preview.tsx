@@ -49,14 +49,7 @@ export function Preview(step: Step) {
             onChange={(file) => change({ file, search: null }, { replace: true })}
           />
         )}
-        <SearchField
-          label="Find a column"
-          size="xs"
-          w={220}
-          mr="auto"
-          value={search}
-          onChange={(search) => change({ search }, { replace: true })}
-        />
+        <SearchField label="Find a column" size="xs" w={220} mr="auto" />
         {shown && <ReadingButton dataset={shown} />}
       </Group>
       <DataGrid

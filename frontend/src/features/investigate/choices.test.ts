@@ -38,8 +38,12 @@ test("a column gives up its old role for a new one", () => {
 
 test("files that are dropped together are told apart by name, or not at all", () => {
   const files = (...names: string[]) => names.map((name, place) => ({ name, size: place }));
-  const [grades, catalogue, dataset] = files("test results.csv", "Catalogue.xlsx", "log.csv");
-  expect(sortFiles(files("test results.csv", "Catalogue.xlsx", "log.csv"))).toEqual({ grades, catalogue, dataset });
+  const [grades, catalogue, dataset] = files("inspection results.csv", "Catalogue.xlsx", "log.csv");
+  expect(sortFiles(files("inspection results.csv", "Catalogue.xlsx", "log.csv"))).toEqual({
+    grades,
+    catalogue,
+    dataset,
+  });
   expect(sortFiles(files("may.csv", "june.csv"))).toBeUndefined();
   expect(sortFiles(files("results may.csv", "results june.csv"))).toBeUndefined();
 });

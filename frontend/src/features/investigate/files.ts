@@ -1,4 +1,7 @@
-const COMPANIONS = { catalogue: /catalog|katalog|limits|spec/i, grades: /grade|result|label|outcome|quality|yield/i };
+const COMPANIONS = {
+  catalogue: /catalog|katalog|limits|(?<![a-z])spec/i,
+  grades: /grade|result|label|outcome|quality|yield/i,
+};
 
 type Sized = { name: string; size: number };
 export type Sorted<T> = { dataset: T; grades?: T; catalogue?: T };

@@ -2,6 +2,7 @@ import { TextInput, type TextInputProps } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { Search } from "lucide-react";
 import { useState } from "react";
+import { useAddress } from "@/shared/address";
 
 type Props = Omit<TextInputProps, "onChange"> & { value: string; onChange: (value: string) => void };
 
@@ -25,9 +26,20 @@ export function SlowInput({ value, onChange, ...props }: Props) {
   );
 }
 
-export function SearchField({ label, ...props }: Props & { label: string }) {
-  const icon = <Search size={15} />;
+/** The address's `search`. A new one starts at the first page or column. */
+export function SearchField({ label, ...looks }: Pick<Props, "size" | "w" | "mr"> & { label: string }) {
+  const [address, change] = useAddress();
   return (
-    <SlowInput type="search" aria-label={label} placeholder={label} maxLength={200} leftSection={icon} {...props} />
+    <SlowInput
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      maxLength={200}
+      w={280}
+      leftSection={<Search size={15} />}
+      value={address.get("search") ?? ""}
+      onChange={(search) => change({ search, offset: null, column: null }, { replace: true })}
+      {...looks}
+    />
   );
 }
