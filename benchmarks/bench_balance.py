@@ -17,9 +17,9 @@ from yieldminer_workers.store import ArtifactStore
 
 EARLY = {"node1": 1, "node2": 1, "node3": 1, "node4": 1}
 LATE = {"node5": 2, "node6": 3, "node7": 4, "node8": 5}
-STEP_SECONDS = [0.3 + 0.04 * kind for kind in range(10)]
+STEP_SECONDS = [0.8 + 0.04 * kind for kind in range(10)]
 """Of ten kinds of job, each of two steps in a row."""
-BACKLOG, SECONDS = 60, 45
+BACKLOG, SECONDS = 40, 60
 SHARE_TOLERANCE, LEAST_BUSY = 0.1, 0.9
 
 

@@ -52,7 +52,8 @@ def running_postgres():
     with TemporaryDirectory(prefix="yieldminer-postgres-") as folder, socket.socket() as probe:
 
         def call(program, *arguments):
-            subprocess.run([_programs() / program, "-D", "data", *arguments], cwd=folder, check=True, **user)
+            command = [_programs() / program, "-D", "data", *arguments]
+            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **user)
 
         Path(folder, "password").write_text(password := secrets.token_hex())
         for path in (folder, Path(folder, "password")) if user else ():
