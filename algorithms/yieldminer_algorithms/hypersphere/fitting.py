@@ -50,9 +50,13 @@ class Clusters:
         solver = "covariance_eigh" if width <= 4 * _MOST_AXES else "randomized"
         pca = PCA(kept, svd_solver=solver, iterated_power=2, random_state=seed).fit(offsets)
         variances = np.maximum(pca.explained_variance_, _LEAST_VARIANCE)
-        left = offsets.var(axis=0, ddof=1).sum() - variances.sum()
-        rest = np.clip(left / (width - kept) if kept < width else np.inf, _LEAST_VARIANCE, variances[-1])
-        return cls(members, np.sqrt(1 - rest / variances)[:, None] * pca.components_)
+        rest = variances[-1]
+        if kept < width:
+            rests = (offsets.var(axis=0, ddof=1).sum() - variances.cumsum()) / (width - 1 - np.arange(kept))
+            # Below Marchenko and Pastur's edge, a direction stands out by luck.
+            kept = max(int((variances > rests * (1 + np.sqrt(width / count)) ** 2).sum()), 1)
+            rest = np.clip(rests[kept - 1], _LEAST_VARIANCE, variances[kept - 1])
+        return cls(members, np.sqrt(1 - rest / variances[:kept])[:, None] * pca.components_[:kept])
 
     def spheres(self, kernel_width: float | None = None, published_rate: float | None = None) -> Spheres:
         """About the mirror centres, or with no kernel the means. `published_rate` gives the SVDDs' own radii."""

@@ -155,3 +155,11 @@ def test_three_near_identical_rows_are_refused(rng):
         HypersphereDetector().fit(1 + 1e-9 * rng.normal(size=(3, 4)))
     with pytest.raises(InputError, match="at least 2 lots"):
         HypersphereDetector().fit(rng.normal(size=(50, 2)), groups=np.zeros(50))
+
+
+def test_with_more_parameters_than_units_only_real_directions_are_whitened(rng):
+    good, _ = correlated(rng, 3_000, width=300)
+    good[rng.random(good.shape) < 0.02] = np.nan
+    model = HypersphereDetector(0.1, n_clusters=1, kernel_width=1).fit(good[:250])
+    assert len(model.model_.axes) < 15
+    assert flagged(model, good[250:]) == pytest.approx(0.1, abs=0.05)
