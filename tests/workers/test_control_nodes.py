@@ -58,7 +58,7 @@ def test_a_parameter_is_charted_against_the_catalogues_limit(shown, tmp_path):
     (tmp_path / "catalogue.csv").write_text("parameter,unit,usl\noven,°C,206\n", "utf-8")
     parts = shown("control-chart", line(), parameter="oven", baseline=50, catalogue=tmp_path / "catalogue.csv")
     assert re.fullmatch(r"oven shifted up by (1\.9|2\.0)\d at row 1,201\.", parts[0].text)
-    signals = next(part for part in parts if isinstance(part, Chart)).data[-1]
+    [signals] = [t for t in next(p for p in parts if isinstance(p, Chart)).data if t.get("name") == "Signal"]
     assert signals["hovertext"][signals["x"].index(1_201)].startswith("Rule 1: beyond 3 sigma")
     stats = dict(next(part for part in parts if isinstance(part, Stats)).items)
     assert (stats["Cp"], float(stats["Cpk"])) == ("undefined", pytest.approx(2, abs=0.1))

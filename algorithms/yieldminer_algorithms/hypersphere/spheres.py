@@ -31,12 +31,8 @@ class Spheres:
 
     @cached_property
     def _pulls(self) -> tuple[Floats, Floats]:
-        pulls = self.weighed(self.centres)
+        pulls = self.centres - self.centres @ self.axes.T @ self.axes
         return 2 * pulls, np.einsum("ij,ij->i", pulls, self.centres)[:, None]
-
-    def weighed(self, offsets: Floats) -> Floats:
-        """Times the inverse covariance."""
-        return offsets - offsets @ self.axes.T @ self.axes
 
     def whitened(self, points: Floats) -> Floats:
         return points - (points @ self.axes.T / (1 + self._shrink)) @ self.axes
@@ -60,23 +56,20 @@ class Spheres:
         return scores
 
     def contributions(self, points: Floats) -> Floats:
-        """Each term's part of the score. The parts add up to it, and that of a gap is zero."""
+        """Each term's part of the score. The parts add up to it, and that of a gap is zero.
+
+        The whitening turns no axis, so each whitened coordinate stays as like its own term as it can be.
+        """
         full = self.filled(points)
         ratios = self.ratios(full)
-        own = np.where(np.isnan(points).any(axis=1), self._likeliest(points), ratios.argmin(axis=0))
-        offsets, factor = full - self.centres[own], self._joined(ratios) / ratios[own, np.arange(len(own))]
-        return np.where(np.isnan(points), 0, offsets * self.weighed(offsets) * (factor / self.radii[own])[:, None])
-
-    def _likeliest(self, points: Floats) -> Ints:
-        """The sphere whose centre is nearest in the readings that are there."""
-        known = np.nan_to_num(points)
-        return np.asarray((~np.isnan(points) @ self.centres.T**2 - 2 * known @ self.centres.T).argmin(axis=1))
+        parts = np.where(np.isnan(points), 0, self.whitened(full - self.centres[ratios.argmin(axis=0)]) ** 2)
+        return np.asarray(parts * (self._joined(ratios) / np.maximum(parts.sum(axis=1), 1e-12))[:, None])
 
     def filled(self, points: Floats) -> Floats:
         """Each gap as the other readings predict it. A mean would break the correlations, and raise an alarm."""
         gaps = np.isnan(points)
         known, counts = np.where(gaps, 0, points), gaps.sum(axis=1)
-        centres = self.centres[self._likeliest(points)]
+        centres = self.centres[(~gaps @ self.centres.T**2 - 2 * known @ self.centres.T).argmin(axis=1)]
         along = np.where(gaps, 0, known - centres) @ self.axes.T
         for count in np.unique(counts[counts > 0]):
             alike = np.flatnonzero(counts == count)

@@ -109,7 +109,7 @@ def test_tennessee_eastman(data):
     assert flagged(model, good) < 0.03
     assert min(flagged(model, faulty) for faulty in faults.values()) > 0.99
     # Fault 4 steps the reactor's cooling water temperature, and the controller answers with that water's flow.
-    assert model.contributions(faults[4]).mean(axis=0).argmax() == 50
+    assert np.mean(model.contributions(faults[4]).argmax(axis=1) == 50) > 0.95
     assert flagged(HypersphereDetector(published=True).fit(train), good) > 0.1
 
 
@@ -158,8 +158,8 @@ def test_three_near_identical_rows_are_refused(rng):
 
 
 def test_with_more_parameters_than_units_only_real_directions_are_whitened(rng):
-    good, _ = correlated(rng, 3_000, width=300)
+    good = rng.normal(size=(3_000, 300)) + rng.normal(size=(3_000, 3)).repeat(100, axis=1)
     good[rng.random(good.shape) < 0.02] = np.nan
     model = HypersphereDetector(0.1, n_clusters=1, kernel_width=1).fit(good[:250])
-    assert len(model.model_.axes) < 15
+    assert len(model.model_.axes) < 8
     assert flagged(model, good[250:]) == pytest.approx(0.1, abs=0.05)

@@ -74,7 +74,7 @@ def _verdict(result: ControlResult) -> str:
     return f"{what} {said}."
 
 
-def plot_chart(result: ControlResult, plot: Plot, title: str = "", **layout: Any) -> Chart:
+def plot_chart(result: ControlResult, plot: Plot, **layout: Any) -> Chart:
     x = [placed(at, result.clock) for at in plot.at]
 
     def line(y: list[float], colour: str, **look: Any) -> dict[str, Any]:
@@ -82,22 +82,25 @@ def plot_chart(result: ControlResult, plot: Plot, title: str = "", **layout: Any
         look = {"color": colour, "width": 1, "shape": "hvh"} | look
         return {"type": "scatter", "mode": "lines", "x": x[ends], "y": y[ends], "line": look, "hoverinfo": "y"}
 
-    points = {"mode": "lines+markers" if len(x) <= 300 else "lines", "marker": {"size": 5}, "hoverinfo": "x+y"}
+    few = len(x) <= 400
+    points = {"mode": "lines+markers" if few else "markers", "marker": {"size": 5 if few else 3}, "hoverinfo": "x+y"}
     traces = [line(plot.values, GOOD, shape="linear") | points | {"x": x, "y": plot.values}, line(plot.centre, MUTED)]
     traces += [line(plot.low, BAD, dash="dash"), line(plot.high, BAD, dash="dash") | {"name": "Limits"}]
-    if plot.fitted:
-        traces.append(line(plot.fitted, MAIN, width=2, shape="linear") | {"name": "Patterns"})
     if red := [place for place, bits in enumerate(plot.rules) if bits]:
         text = ["; ".join(f"Rule {rule}: {RULES[rule]}" for rule in rules_in(plot.rules[place])) for place in red]
         data = {"x": [x[place] for place in red], "y": [plot.values[place] for place in red], "hovertext": text}
-        traces.append({"name": "Signal", "type": "scatter", "mode": "markers", "marker": {"color": BAD}, **data})
+        marker = {"color": BAD, "size": 7 if few else 4}
+        traces.append({"name": "Signal", "type": "scatter", "mode": "markers", "marker": marker, **data})
+    if plot.fitted:
+        traces.append(line(plot.fitted, MAIN, width=2, shape="linear") | {"name": "Patterns"})
     for trace in traces:
         trace["showlegend"] = "name" in trace
     if result.baseline_end is not None:
         words = "Baseline ends" if plot is result.plots[0] else ""
         layout["shapes"] = [_upright(placed(result.baseline_end, result.clock), words, MUTED)]
     y = axis("Scrap rate", tickformat=".1~%") if result.kind == "laney" else axis(result.unit or plot.statistic)
-    title = title or (plot.statistic if result.kind == "laney" else f"{plot.statistic} of {result.parameter}")
+    titles = {"Scrap rate": plot.statistic, "Reading": result.parameter}
+    title = titles.get(plot.statistic, f"{plot.statistic} of {result.parameter}")
     # A fixed margin keeps the plots of one series in line with each other.
     layout |= {"margin": {"l": 75, "r": 10, "t": 10, "b": 10}, "showlegend": plot is result.plots[0]}
     return chart(title, traces, time_axis(result.clock), y, wide=True, **layout)

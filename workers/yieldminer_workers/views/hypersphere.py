@@ -22,7 +22,10 @@ def show_hypersphere(result: HypersphereResult) -> list[Part]:
         parts += [_drivers(result)] if result.drivers[0][1] > 4 else []
         parts += [Heading("Alarms, strangest first", 2), _alarms(result)]
     if result.rivals:
-        columns: dict[str, Format] = {"Method": "text", "Good units flagged": "percent"}
+        columns: dict[str, Format] = {
+            "Method": "text",
+            f"{'Good units' if result.target else 'Units'} flagged": "percent",
+        }
         alike = f"Caught at {100 * model.false_alarm_rate:g}% false alarms"
         columns |= {"Scrap caught": "percent", alike: "percent"} if result.caught else {}
         rows: list[list[Cell]] = [[r.method, r.false_alarms, r.caught, r.caught_alike] for r in result.rivals]

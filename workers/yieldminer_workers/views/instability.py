@@ -38,7 +38,7 @@ def show_screen(result: Screen) -> list[Part]:
         [row.parameter, row.moves or bool(row.changes), pattern(row), round(row.index, 2), row.beyond]
         for row in result.ranking
     ]
-    charts = [plot_chart(found, found.plots[0], found.parameter, height=220) for found in result.charts]
+    charts = [plot_chart(found, found.plots[0], height=220) for found in result.charts]
     return [
         Text(lead, "lead"),
         Text(how, "note"),
