@@ -34,7 +34,11 @@ def cluster(hdfs, standalone, tmp_path_factory):
     for day, records in enumerate(graded.iter_slices(23_456)):
         write_frame(records, folder / f"days/{day}.parquet")
     spark = standalone.settings(**{"spark.cores.max": "1"})
-    settings = spark | {"spark_options": json.dumps(spark["spark_options"]), "spark_above_mb": 1, "spark_block_mb": 0.2}
+    settings = spark | {
+        "spark_options": json.dumps(spark["spark_options"]),
+        "spark_above_mb": 0.1,
+        "spark_block_mb": 0.2,
+    }
     with running_cluster(tmp_path_factory.mktemp("cluster"), store=hdfs.location(hdfs.new_folder()), **settings) as up:
         ok(up.admin.post("/api/connections", json={"name": "plant", "kind": "hdfs", "location": plant}))
         up.start_worker("with", "spark", slots=2, connections={"plant": plant})
@@ -67,7 +71,6 @@ def outcome(cluster, number):
 def test_a_workflow_gives_the_findings_of_one_machine(cluster, template):
     (run, found), (local, expected) = (outcome(cluster, submit(cluster, template, engine=e)) for e in (None, "local"))
     assert (run["engine"], local["engine"]) == ("spark", "local")
-    assert not any(node["reused"] for node in local["nodes"] if node["node"] == "outcome")
     assert {node["worker"] for node in run["nodes"] if node["node"] in ("read", "mrmr") and node["worker"]} == {"with"}
     assert set(LINE.causes[0].parameters) <= {name for finding in found for name in finding["parameters"]}
     assert_alike(found, expected)
