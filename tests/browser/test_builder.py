@@ -100,8 +100,10 @@ def test_the_papers_figure_4_is_dragged_together_and_runs_again_on_next_weeks_fi
 def test_an_edit_shows_its_error_and_what_is_stale_until_it_is_undone(app, small):
     bench = opened(app, filling(), small, scheme="dark")
     page = bench.page
+    bench.add("Top K")
     bench.open("Filter")
     assert [node["node"] for node in bench.run("Run up to here")["nodes"]] == ["read", "some"]
+    bench.press("Undo")
     bench.run()
     condition = bench.settings.get_by_role("textbox", name="Condition")
     condition.fill("tmp > 1")

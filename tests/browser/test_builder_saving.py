@@ -88,9 +88,17 @@ def test_a_workflow_is_scheduled_restored_exported_and_imported(app):
     assert serious_violations(page) == []
     bench.press("Save")
     expect(page.get_by_text("The next run is on")).to_be_visible()
+    address = page.url
+    page.goto("/schedules")
+    bench.press("Change Daily")
+    expect(page.get_by_role("combobox", name="Dataset")).to_have_value("daily.csv")
+    bench.choose("Time zone", "Asia/Shanghai", page)
+    bench.press("Save")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.goto(address)
     schedule = ok(admin.get("/api/schedules"))["items"][0]
     ok(admin.delete(f"/api/schedules/{schedule['id']}"))
-    assert schedule["cron"] == "30 7 * * MON-FRI"
+    assert (schedule["cron"], schedule["timezone"]) == ("30 7 * * MON-FRI", "Asia/Shanghai")
     newest = {"dataset": {"newest": "daily.csv", "line": "scheduled"}}
     assert schedule["submission"] == {"workflow": bench.stored()["id"], "inputs": newest}
 

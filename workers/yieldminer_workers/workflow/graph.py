@@ -98,7 +98,9 @@ def build(workflow: Workflow, given: Mapping[str, Any], schemas: Mapping[str, Sc
     values = _input_values(workflow, given)
     for name, value in values.items():
         if value is _UNKNOWN:
-            raise InputError(f"The workflow needs the input '{name}'. {workflow.inputs[name].description}".strip())
+            declared = workflow.inputs[name]
+            called = f"'{name}' ({declared.title})" if declared.title else f"'{name}'"
+            raise InputError(f"The workflow needs the input {called}. {declared.description}".strip())
     checker = _Checker(workflow, values, lambda step: (schemas or {}).get(step.id))
     if problems := list(islice(checker.problems(), MAX_PROBLEMS)):
         raise WorkflowError([(problem.node or "", problem.message) for problem in problems])

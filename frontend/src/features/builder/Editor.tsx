@@ -11,7 +11,7 @@ import { type Editing, EditingContext, NOTHING } from "./editing";
 import { labelsOf } from "./graph";
 import { begun, type History, type Move, moved } from "./history";
 import { Palette } from "./Palette";
-import { placed } from "./placing";
+import { isWide, placed } from "./placing";
 import { ResultDock } from "./ResultDock";
 import { SaveNotice } from "./SaveNotice";
 import { StepPanel } from "./StepPanel";
@@ -39,7 +39,10 @@ export function Editor({ opened, catalogue, stashKey, onPlace }: Props) {
   const draft = history.present;
   const [address] = useAddress();
   const [selection, select] = useState({ ...NOTHING, steps: address.getAll("step") });
-  const [shown, setShown] = useState({ palette: true, inputs: !address.has("run") && draft.document.nodes.length > 0 });
+  const [shown, setShown] = useState({
+    palette: !isWide(draft.document),
+    inputs: !address.has("run") && draft.document.nodes.length > 0,
+  });
   const step =
     selection.steps.length === 1 ? draft.document.nodes.find(({ id }) => id === selection.steps[0]) : undefined;
   const workflow = saving.stored?.id;

@@ -13,7 +13,7 @@ export function sizeOf(type: StepType | undefined) {
 
 /** Positions in rows, so that every link runs downwards. */
 export function arranged({ nodes, edges }: Document, catalogue: Catalogue): Record<string, Point> {
-  const graph = new Graph().setGraph({ nodesep: GAP, ranksep: 36, edgesep: 24 });
+  const graph = new Graph().setGraph({ nodesep: GAP, ranksep: 36, edgesep: 10 });
   const keys = new Map(nodes.map(({ id }, place) => [id, `n${place}`]));
   const key = (id: string) => keys.get(id) ?? "";
   for (const { id, type } of nodes) graph.setNode(key(id), sizeOf(catalogue.get(type)));
@@ -35,6 +35,12 @@ export function placed(draft: Draft, catalogue: Catalogue): Draft {
     ...draft,
     document: { ...document, layout: { ...document.layout, positions: arranged(document, catalogue) } },
   };
+}
+
+/** Whether it would be too small to read beside the palette. */
+export function isWide({ layout }: Document): boolean {
+  const places = Object.values(layout.positions).map(({ x }) => x);
+  return Math.max(...places) - Math.min(...places) > 900;
 }
 
 /** The first place from `wanted` to the right where a step covers no other. */

@@ -92,22 +92,24 @@ function Details({ schedule, submission, first, onClose }: Props & { submission:
   });
   return (
     <>
-      <TextInput
-        label="Name"
-        value={form.name}
-        maxLength={200}
-        onChange={({ target }) => set({ name: target.value })}
-      />
+      <Group grow>
+        <TextInput
+          label="Name"
+          value={form.name}
+          maxLength={200}
+          onChange={({ target }) => set({ name: target.value })}
+        />
+        <Select
+          label="Time zone"
+          searchable
+          allowDeselect={false}
+          limit={50}
+          data={[...new Set([form.timezone, "UTC", ...Intl.supportedValuesOf("timeZone")])]}
+          value={form.timezone}
+          onChange={(timezone) => timezone && set({ timezone })}
+        />
+      </Group>
       <TimingInput value={form.cron} onChange={(cron) => set({ cron })} />
-      <Select
-        label="Time zone"
-        searchable
-        allowDeselect={false}
-        limit={50}
-        data={[...new Set([form.timezone, "UTC", ...Intl.supportedValuesOf("timeZone")])]}
-        value={form.timezone}
-        onChange={(timezone) => timezone && set({ timezone })}
-      />
       <InputsForm document={document} values={values} onChange={setValues} />
       <Fold title="Overlapping and missed runs">
         <Checkbox

@@ -83,7 +83,7 @@ export function shapeOf(root: RJSFSchema, resource: "source" | "destination" = "
     return { kind: "map", keys, entries: shape(additionalProperties, "", depth) };
   }
 
-  return { ...shape(root, "", 0), title: "" };
+  return { ...shape(root, "", 0), kind: "group", type: "object", title: "" };
 }
 
 function rangeOf({ minimum, exclusiveMinimum, maximum, exclusiveMaximum }: RJSFSchema): string | undefined {
