@@ -57,7 +57,8 @@ def test_the_catalogue_tells_which_links_and_settings_are_valid(analyst):
 
 def test_every_template_is_served_and_is_valid_without_inputs(analyst):
     listed = ok(analyst.get("/api/templates"))["items"]
-    assert [item["template"] for item in listed] == list(templates())
+    assert sorted(item["template"] for item in listed) == sorted(templates())
+    assert listed[0]["template"] == "root-cause"
     for item in listed:
         assert problems(analyst, ok(analyst.get(f"/api/templates/{item['template']}"))) == []
     assert "Did you mean 'cube'" in analyst.get("/api/templates/cub").json()["error"]["message"]

@@ -1,4 +1,5 @@
 import { Textarea } from "@mantine/core";
+import { Failure } from "@/shared/states";
 import { Fold } from "@/shared/workflow/Fold";
 import { InputsForm } from "@/shared/workflow/InputsForm";
 import { TypedInput } from "@/shared/workflow/TypedInput";
@@ -11,6 +12,7 @@ export function WorkflowPanel({ onClose }: { onClose: () => void }) {
   const problems = checks.problems.filter(({ step }) => step === null).map(({ whole }) => whole);
   return (
     <SidePanel title="Inputs" label="Inputs" {...{ problems, onClose }}>
+      {checks.error && <Failure error={checks.error} />}
       <InputsForm
         {...draft}
         disabled={!mayEdit}
