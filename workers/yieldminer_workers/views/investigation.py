@@ -24,10 +24,10 @@ def show_investigation(result: Investigation) -> list[Part]:
         f"Did {'scrap' if is_rate else result.causes.target} change?": result.trend and show_trend(result.trend),
         "What causes it?": cause_details(result.causes),
         _CONFIRMED: _confirmed(result),
-        "What should we run?": recipe and result.causes.causes and show_recipe(recipe),
-        "Can we catch it earlier?": result.early and result.early.placed and show_early_detection(result.early),
         "Key parameters": result.ranking and show_consensus(result.ranking),
         "Effects": result.effects and show_regression(result.effects),
+        "What should we run?": recipe and result.causes.causes and show_recipe(recipe),
+        "Can we catch it earlier?": result.early and result.early.placed and show_early_detection(result.early),
         "Risky combinations": result.patterns and show_patterns(result.patterns),
         "What was assumed": [*_assumptions(result), *_leaks(result)],
     }

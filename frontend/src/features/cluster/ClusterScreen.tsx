@@ -64,7 +64,7 @@ function headlines({ workers, queues }: Cluster): string[][] {
   return [
     ["Workers", formatted(present.length, "count")],
     ["Busy slots", `${sum(present.map((w) => w.tasks.length))} of ${sum(present.map((w) => w.slots))}`],
-    ["Runs started", sum(queues.map((queue) => queue.running))],
+    ["Runs under way", sum(queues.map((queue) => queue.running))],
     ["Runs queued", sum(queues.map((queue) => queue.queued))],
   ];
 }

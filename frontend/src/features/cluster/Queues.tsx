@@ -31,7 +31,7 @@ export function Queues({ queues }: Pick<Cluster, "queues">) {
       <Table.Thead>
         <Table.Tr>
           <Table.Th>User</Table.Th>
-          <Table.Th ta="right">Runs started</Table.Th>
+          <Table.Th ta="right">Runs under way</Table.Th>
           <Table.Th ta="right">Runs queued</Table.Th>
         </Table.Tr>
       </Table.Thead>
