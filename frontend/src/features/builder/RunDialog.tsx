@@ -33,7 +33,7 @@ export function RunDialog({ draft: { document, values: first }, submission: bare
   if (instead === "call") return <RestCall submission={submission} onClose={() => setInstead(undefined)} />;
   if (instead === "schedule") return <ScheduleDialog submission={submission} onClose={onClose} />;
   return (
-    <Modal opened size="lg" title={`Run “${document.name}”`} onClose={onClose}>
+    <Modal opened closeOnClickOutside={false} size="lg" title={`Run “${document.name}”`} onClose={onClose}>
       <Stack gap="sm">
         {document.description && (
           <Text size="sm" c="dimmed">

@@ -1,12 +1,12 @@
-import { Anchor, Button, Card, Group, Stack, Table, Text, TextInput, Title } from "@mantine/core";
-import { useDebouncedCallback } from "@mantine/hooks";
+import { Anchor, Button, Card, Group, Stack, Table, Text, Title } from "@mantine/core";
 import { keepPreviousData } from "@tanstack/react-query";
-import { Search, Trash2, Workflow } from "lucide-react";
+import { Trash2, Workflow } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { api, refresh, type Schemas } from "@/api/client";
 import { useAddress } from "@/shared/address";
 import { Confirm } from "@/shared/Confirm";
+import { SearchField } from "@/shared/data/inputs";
 import { when } from "@/shared/format";
 import { Pager, usePaging } from "@/shared/Pager";
 import { useMayChange } from "@/shared/session/user";
@@ -16,9 +16,8 @@ import { Tool } from "./Tool";
 type Props = { onRun?: (id: number) => void };
 
 export function SavedWorkflows({ onRun }: Props) {
-  const [address, setAddress] = useAddress();
+  const [address] = useAddress();
   const search = address.get("search") || undefined;
-  const onSearch = useDebouncedCallback((text) => setAddress({ search: text, offset: null }, { replace: true }), 200);
   const params = { query: { search, ...usePaging() } };
   const list = api.useQuery("get", "/api/workflows", { params }, { placeholderData: keepPreviousData, staleTime: 0 });
   return (
@@ -26,16 +25,7 @@ export function SavedWorkflows({ onRun }: Props) {
       <Stack gap="sm">
         <Group justify="space-between">
           <Title order={2}>Saved</Title>
-          <TextInput
-            type="search"
-            size="xs"
-            aria-label="Search the workflows"
-            placeholder="Search"
-            maxLength={200}
-            leftSection={<Search size={14} />}
-            defaultValue={search}
-            onChange={({ target }) => onSearch(target.value)}
-          />
+          <SearchField label="Search the workflows" size="xs" w={220} />
         </Group>
         <Loaded query={list}>
           {({ items, next_offset }) => (

@@ -31,7 +31,13 @@ export function ScheduleDialog({ schedule, submission: given, onClose }: Props) 
     staleTime: Number.POSITIVE_INFINITY,
   });
   return (
-    <Modal opened size="lg" title={schedule ? "Change the schedule" : "New schedule"} onClose={onClose}>
+    <Modal
+      opened
+      closeOnClickOutside={false}
+      size="lg"
+      title={schedule ? "Change the schedule" : "New schedule"}
+      onClose={onClose}
+    >
       <Stack gap="sm">
         {!fixed && <Choice onChange={setSubmission} />}
         {submission && (
