@@ -162,6 +162,10 @@ class Client:
         """Saves the run's report, which is one HTML file."""
         self._save(f"/runs/{run}/report", Path(path))
 
+    def download_model(self, model: int, path: str | Path, version: int | None = None) -> None:
+        """Saves a model's file; by default that of the version in service."""
+        self._save(f"/models/{model}/file", Path(path), params=_given(version=version))
+
     def findings(self, **filters: str | int) -> list[Finding]:
         """All pages of GET /api/findings, such as `findings(run=7, kind="cause")`."""
         found, offset = list[Finding](), 0

@@ -19,16 +19,19 @@ from yieldminer_algorithms.rules import Rule
 from yieldminer_algorithms.rules.space import Cloud, RuleSpace, Span
 from yieldminer_algorithms.selection.ensemble import Consensus
 from yieldminer_algorithms.selection.ranking import Ranking
+from yieldminer_workers.live.model import METHODS, Trained, digest_of
 from yieldminer_workers.tables.roles import words
 from yieldminer_workers.tables.shaping.names import TOOL
 from yieldminer_workers.tables.table import Schema
 from yieldminer_workers.views.amounts import change_range, level, level_range, plural
 from yieldminer_workers.views.causes import evidence_in_words
 from yieldminer_workers.views.knowledge import measurement_in_words
+from yieldminer_workers.views.live import validation_in_words
 from yieldminer_workers.views.recipe import recipe_in_words
 from yieldminer_workers.workflow.graph import Graph
 
 MOST_PER_RESULT = 250
+_MOST_NAMED = 50
 _KEPT_POINTS = 750
 """Of each class in a scatter chart, which is kept for good."""
 
@@ -112,15 +115,16 @@ def _effects(result: Regression) -> Iterator[Finding]:
         )
 
 
-def _classifier(result: CbaResult) -> Iterator[Finding]:
-    names = list(dict.fromkeys(name for decision in result.model.decisions for name in decision.rule.parameters))
-    caught, alarms = result.catch.caught, result.catch.false_alarms.value
-    if names:
-        said = f"On {'later lots' if result.trial else 'the units that it was learnt on'} it flags "
-        said += f"{level_range(caught, True)} of the bad units and {level(alarms, True)} of the good ones."
-        strength = strength_of(caught, alarms) if result.catch.holds else None
-        text = f"Rule list (CBA) on {listing(names)}"
-        yield Finding("model", text, names, said, variant="cba", strength=strength, detail=result)
+def _model(result: Trained) -> Iterator[Finding]:
+    """One for each version of a model, since an expert approves that version."""
+    if names := [parameter.name for parameter in result.model.parameters]:
+        text, said = f"{METHODS[type(result)]} on {listing(names)}", validation_in_words(result.validation)
+        finding = Finding("model", text, names[:_MOST_NAMED], said, variant=digest_of(result.model))
+        if isinstance(result, CbaResult):
+            catch = result.catch
+            strength = strength_of(catch.caught, catch.false_alarms.value) if catch.holds else None
+            finding = replace(finding, strength=strength, detail=result)
+        yield finding
 
 
 _SOURCES: dict[type, Callable[[Any], Iterator[Finding]]] = {
@@ -129,7 +133,7 @@ _SOURCES: dict[type, Callable[[Any], Iterator[Finding]]] = {
     Patterns: _patterns,
     Recipe: _recipe,
     Regression: _effects,
-    CbaResult: _classifier,
+    **dict.fromkeys(METHODS, _model),
 }
 
 
@@ -171,7 +175,8 @@ def as_measured(finding: Finding, found: Measurement) -> Finding:
 
 def equipment_of(finding: Finding, columns: Schema) -> list[str]:
     """Its parameters' equipment, or else their stations, and the tools that its rules blame."""
-    names = [columns[name].equipment or columns[name].station for name in finding.parameters]
+    # An alarm names a model's parameters, which the table may spell otherwise.
+    names = [columns[name].equipment or columns[name].station for name in finding.parameters if name in columns]
     blamed = finding.claim.rules if finding.claim and finding.kind != "recipe" else []
     for condition in (condition for rule in blamed for condition in rule.conditions):
         if condition.test == "levels" and any(map(TOOL.fullmatch, words(condition.parameter).split())):

@@ -23,7 +23,7 @@ class Goal(Settings):
 
     @classmethod
     def of(cls, columns: Schema, bad: tuple[str, ...]) -> "Goal":
-        target = next(name for name, column in columns.items() if column.role == "target")
+        target = next((name for name, column in columns.items() if column.role == "target"), "")
         return cls(target=target, bad=sorted(bad))
 
 

@@ -1,7 +1,7 @@
 """CBA's classifier: an ordered list of rules, built by covering the training units."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -41,11 +41,32 @@ class Decision:
 
 @dataclass(frozen=True)
 class RuleList:
+    """With two classes, of which the second is bad, it is a `Scorer`."""
+
     decisions: list[Decision]
     weights: list[float]
     """Of a unit of each class."""
     complete_length: int
     """Every rule of up to this many conditions was tried."""
+    parameters: list[Parameter] = field(default_factory=list)
+    """Those that the rules use."""
+    threshold: float = 0.5
+
+    def score(self, values: Floats) -> Floats:
+        return np.asarray(self.probabilities()[self.reached(self.parameters, values), 1])
+
+    def contributions(self, values: Floats) -> Floats:
+        """The conditions of a rule that flags a unit share its score."""
+        parts = np.zeros((len(self.parameters), len(self.decisions)))
+        for place, decision in enumerate(self.decisions):
+            if names := decision.rule.parameters:
+                parts[:, place] = [decision.label * (known.name in names) / len(names) for known in self.parameters]
+        return np.asarray((parts * self.probabilities()[:, 1])[:, self.reached(self.parameters, values)])
+
+    def without(self, absent: Collection[str]) -> "RuleList":
+        """For half-finished units: the rules that can be judged yet. A unit that meets none of them passes."""
+        ready = [decision for decision in self.decisions[:-1] if not set(decision.rule.parameters) & set(absent)]
+        return replace(self, decisions=[*ready, replace(self.decisions[-1], label=0)]) if absent else self
 
     def reached(self, parameters: Sequence[Parameter], values: Floats) -> Ints:
         """For each unit, the place of the first decision whose rule it meets. `values` are parameters by rows."""
@@ -88,7 +109,9 @@ def learn(dataset: Dataset, classes: Ints, options: CbaOptions) -> RuleList:
     rules, labels = Sets.join(found), np.repeat(np.arange(len(sizes)), [len(part) for part in found])
     support, sureness = np.round(rules.bad * weights[labels], 9), np.round(np.concatenate(confidences), 12)
     order = np.lexsort((*rules.items.T[::-1], rules.lengths, -support, -sureness))
-    return RuleList(_cover(packed, rules.items[order], labels[order], weights), weights.tolist(), complete)
+    decisions = _cover(packed, rules.items[order], labels[order], weights)
+    used = dict.fromkeys(name for decision in decisions for name in decision.rule.parameters)
+    return RuleList(decisions, weights.tolist(), complete, [dataset.parameters[dataset.index[name]] for name in used])
 
 
 def _cover(packed: Packed, rules: Ints, labels: Ints, weights: Floats) -> list[Decision]:

@@ -10,6 +10,7 @@ from yieldminer_algorithms.cba.rule_list import CbaOptions, RuleList, learn
 from yieldminer_algorithms.data import Dataset, Units
 from yieldminer_algorithms.intervals import Estimate, mean_of
 from yieldminer_algorithms.rules.space import bad_in_words
+from yieldminer_algorithms.scoring import Validation
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,16 @@ class CbaResult:
     reached: list[tuple[int, int]]
     """The good and bad units of the trial that each decision takes."""
 
+    @property
+    def validation(self) -> Validation:
+        reached = np.array(self.reached)
+        flagged = reached[[decision.label == 1 for decision in self.model.decisions]]
+        (good, bad), (false_alarms, caught) = reached.sum(axis=0).tolist(), flagged.sum(axis=0).tolist()
+        if self.trial is None:
+            return Validation("the units that it was learnt on, which flatters it", bad, caught, good, false_alarms)
+        method = "units set aside at random" if self.trial.shuffled else "units from the latest lots"
+        return Validation(method, bad, caught, good, false_alarms)
+
 
 def split(units: Units, earlier_share: float) -> tuple[Flags, Trial] | None:
     """The earlier units, and the rest; None unless both parts have good and bad units."""
@@ -70,8 +81,7 @@ def try_cba(dataset: Dataset, options: CbaOptions, earlier_share: float = 0.7) -
     earlier, trial = split(dataset.units, earlier_share) or (everyone, None)
     tried = ~earlier if trial else everyone
     model = learn(dataset.take(np.flatnonzero(earlier)), is_bad[earlier].astype(np.int64), options)
-    used = sorted({dataset.index[name] for decision in model.decisions for name in decision.rule.parameters})
-    places = model.reached([dataset.parameters[column] for column in used], dataset.collect(used))
+    places = model.reached(model.parameters, dataset.collect([dataset.index[used.name] for used in model.parameters]))
     flagged = np.array([decision.label == 1 for decision in model.decisions])[places]
     counts = np.bincount((2 * places + is_bad)[tried], minlength=2 * len(model.decisions)).reshape(-1, 2)
     reached = [(good, bad) for good, bad in counts.tolist()]

@@ -15,7 +15,9 @@ _LEVELS_IN_COMMON = 0.5
 def shape_of(finding: Finding) -> tuple[object, ...]:
     """Equal for findings that may be the same. A suspect may become a cause."""
     kind = "cause" if finding.kind == "suspect" else finding.kind
-    return kind, sorted(finding.parameters), finding.variant, finding.claim and finding.claim.raises
+    # An alarm goes on while the parameters behind it change.
+    parameters = [] if kind == "alarm" else sorted(finding.parameters)
+    return kind, parameters, finding.variant, finding.claim and finding.claim.raises
 
 
 def distance(one: Finding, other: Finding) -> float:

@@ -12,6 +12,7 @@ from yieldminer.cli.demo import demo
 from yieldminer.cli.extensions import extensions
 from yieldminer.cli.inspect import inspect
 from yieldminer.cli.run import run
+from yieldminer.cli.score import score
 from yieldminer.cli.serve import serve
 from yieldminer.cli.simulate import simulate
 from yieldminer.cli.state import backup, restore, tokens, users
@@ -23,6 +24,7 @@ app.command()(analyze)
 app.command()(inspect)
 app.command()(simulate)
 app.command()(run)
+app.command()(score)
 app.command()(serve)
 app.command()(worker)
 app.command()(extensions)

@@ -21,6 +21,7 @@ def run(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An input of the workflow. Repeatable.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Write the results as one HTML file.")] = None,
+    model: Annotated[Path | None, typer.Option(help="Write the model that it trains, for `score`.")] = None,
     store: Annotated[
         str | None,
         typer.Option(metavar="DIR", help="Keep results in this folder, here or in HDFS, and reuse unchanged steps."),
@@ -38,6 +39,7 @@ def run(
     With --server, a source is a file to upload, a dataset's id, or connection:NAME/PATH.
     """
     from yieldminer.cli.terminal import print_parts, progress_bars
+    from yieldminer.cli.trained import check_model_destination, write_model
     from yieldminer.reports.page import check_destination, write_report
     from yieldminer_workers.config import WorkerConfig
     from yieldminer_workers.engines.choice import engine_for
@@ -57,12 +59,16 @@ def run(
 
         if store:
             raise InputError("--store is for local runs. A server keeps and reuses results itself.")
+        if model:
+            raise InputError("--model is for local runs. A server keeps its models, and they can be downloaded.")
         run_on_server(server, workflow, document, inputs, line, report, engine)
         return
     if line:
         raise InputError("--line needs --server.")
     config, kept = WorkerConfig(), ArtifactStore(place_of(store)) if store else None
     sources = [inputs[name] for name, known in document.inputs.items() if known.type == "source" and name in inputs]
+    if model:
+        check_model_destination(document, sources, model)
     with ExitStack() as stack:
         spark = None
         if (engine or engine_for(sources, config)) == "spark":
@@ -71,6 +77,8 @@ def run(
         with progress_bars() as watch:
             done = run_workflow(document, inputs, store=kept, spark=spark, watch=watch)
         parts = show_run(done.graph, done.results)
+        if model:
+            write_model(done, model)
     print_parts(parts)
     if report:
         write_report(report, document.name, parts)

@@ -60,7 +60,7 @@ def worked_out(
     with opened.lock:
         try:
             if opened.table is None:
-                opened.table = _read(place[0], dataset, read)
+                opened.table = read_dataset(place[0], dataset, read)
                 opened.cells = opened.table.frame.height * opened.table.frame.width
         finally:
             _trim()
@@ -81,7 +81,7 @@ def _trim() -> None:
             _kept.popitem(last=False)
 
 
-def _read(path: Path, dataset: Dataset, read: Reader) -> Table:
+def read_dataset(path: Path, dataset: Dataset, read: Reader) -> Table:
     if dataset.size > MAX_BYTES:
         raise TooLarge(dataset)
     if not path.is_file():

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from typing import Any
 
 from sqlalchemy import func, select
@@ -13,12 +13,16 @@ from sqlalchemy.orm import Session
 from yieldminer.knowledge.evidence import digest, evidence_of, shape, stated
 from yieldminer.knowledge.index import reindex, terms_of
 from yieldminer.knowledge.models import Evidence, Finding, Origin, Sighting
+from yieldminer.live.alarms import inspect
+from yieldminer.live.versions import keep
 from yieldminer.runs.models import Run
 from yieldminer.server.database import storable
 from yieldminer_algorithms.knowledge.finding import Finding as Found
 from yieldminer_algorithms.knowledge.matching import distance, has_grown
 from yieldminer_workers.findings import as_measured, findings_of, gives_findings
 from yieldminer_workers.knowledge import Goal, Remeasured
+from yieldminer_workers.live.model import Trained
+from yieldminer_workers.live.monitoring import Watched
 from yieldminer_workers.store import ArtifactStore, StoredTable
 from yieldminer_workers.tables.table import Schema, Table
 from yieldminer_workers.workflow.graph import Graph
@@ -38,29 +42,30 @@ class _Occasion:
 
     def evidence(self, found: Found, origin: Origin, finding: int | None = None) -> Evidence:
         matched_by = shape(self.run.line, self.goal, found) if origin == "found" else None
-        context = {"data": self.data, "run_id": self.run.id, "source": source_of(self.run)}
+        context = {"data": self.data, "run_id": self.run.id, "source": self.run.data}
         return evidence_of(found, self.columns, origin, finding_id=finding, shape=matched_by, **context)
-
-
-def source_of(run: Run) -> str:
-    return ", ".join(resource.get("name") or resource["connection"] for resource in run.resources.values())
 
 
 def deposit(session: Session, store: ArtifactStore, run: int, graph: Graph, keys: Mapping[str, str], node: str) -> bool:
     """Runs inside the scheduler's transaction. False if this node's findings are faulty, with nothing recorded."""
     output = graph.steps[node].type.output
-    if output is not Remeasured and not gives_findings(graph, node):
+    if output not in (Remeasured, Watched) and not gives_findings(graph, node):
         return True
     try:
         result: object = store.load(keys[node], output)
         found = findings_of(result)
-        if found or (isinstance(result, Remeasured) and result.rules):
+        if found or isinstance(result, Watched) or (isinstance(result, Remeasured) and result.rules):
             with session.begin_nested():
                 occasion = _occasion(session.get_one(Run, run), store, graph, keys, node)
                 if isinstance(result, Remeasured):
                     _record_measurements(session, occasion, result)
+                elif isinstance(result, Watched):
+                    about = replace(occasion, goal=result.goal.model_dump())
+                    inspect(session, occasion.run, result, keys[node], partial(_record, session, about))
                 else:
-                    _record(session, occasion, found)
+                    findings = _record(session, occasion, found)
+                    if isinstance(result, Trained):
+                        keep(session, store, occasion.run, findings[0], result, occasion.table_key)
     except OperationalError:
         # The database is away or full, which passes. Any other error would recur, and hold up every run.
         raise
@@ -83,7 +88,8 @@ def _occasion(run: Run, store: ArtifactStore, graph: Graph, keys: Mapping[str, s
         behind += [source for source in dict.fromkeys(sources) if source in keys and source not in behind]
     tables = [name for name in behind if graph.steps[name].type.output is Table]
     searched = _described(store, keys[tables[0]])
-    read = {_described(store, keys[name]).frame for name in tables if not graph.steps[name].upstream}
+    firsts = [name for name in tables if not graph.steps[name].upstream or graph.steps[name].type.reach == "reads"]
+    read = {_described(store, keys[name]).frame for name in firsts}
     goal = Goal.of(searched.columns, searched.bad).model_dump()
     return _Occasion(run, goal, digest(sorted(read)), keys[tables[0]], searched.columns)
 
@@ -97,7 +103,7 @@ def _on_this_data(session: Session, occasion: _Occasion, numbers: set[int]) -> l
     return list(session.scalars(select(Evidence).filter_by(data=occasion.data).where(Evidence.finding_id.in_(numbers))))
 
 
-def _record(session: Session, occasion: _Occasion, results: list[Found]) -> None:
+def _record(session: Session, occasion: _Occasion, results: list[Found]) -> list[Finding]:
     shapes = [shape(occasion.run.line, occasion.goal, found) for found in results]
     # Each earlier finding is compared as it was first and last stated, however long its history.
     ends = select(Evidence.finding_id, func.min(Evidence.id), func.max(Evidence.id)).where(Evidence.shape.in_(shapes))
@@ -130,6 +136,7 @@ def _record(session: Session, occasion: _Occasion, results: list[Found]) -> None
                 Sighting(run_id=occasion.run.id, finding=finding, evidence=evidence, table_key=occasion.table_key)
             )
     reindex(session, added)
+    return [owners[place] for place in range(len(results))]
 
 
 def _matched(results: list[Found], shapes: list[str], seen: list[Evidence], earlier: list[Evidence]) -> dict[int, int]:

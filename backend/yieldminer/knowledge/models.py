@@ -38,7 +38,7 @@ class Finding(Record):
     statement_id: Mapped[int | None]
     """The evidence that it is shown by: the latest, until an expert has had a say."""
     kept: Mapped[bool] = mapped_column(default=False)
-    """It has a review, a refinement or an action, and is never deleted."""
+    """It has a review, a refinement or an action, or is an alarm, and is never deleted."""
     left_out: Mapped[list[str]] = mapped_column(default=list)
     """The columns that are agreed to be consequences."""
     judged_strength: Mapped[float | None]

@@ -13,7 +13,6 @@ from yieldminer.datasets.models import Dataset
 from yieldminer.datasets.roles import Roles, with_roles
 from yieldminer.datasets.schemas import matching
 from yieldminer.datasets.tables import table_of
-from yieldminer.knowledge.deposit import source_of
 from yieldminer.knowledge.evidence import as_json, evidence_of, shape, stated
 from yieldminer.knowledge.index import reindex, terms_of, words_in
 from yieldminer.knowledge.models import Action, Check, Evidence, Finding, Sighting
@@ -60,7 +59,7 @@ def _table(services: Services, session: Session, finding: Finding, asked: OnData
     if sighting is not None:
         with suppress(FileNotFoundError):
             table = services.store.load(sighting.table_key, Table)
-            return table, source_of(found(session, Run, sighting.run_id)), sighting.run_id
+            return table, found(session, Run, sighting.run_id).data, sighting.run_id
     raise HTTPException(410, "The table that it was found in is gone. Name a dataset to measure it on.")
 
 

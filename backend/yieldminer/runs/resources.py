@@ -1,4 +1,4 @@
-"""Binds a workflow's files and databases. A request can name only datasets and registered connections."""
+"""Binds a workflow's files and databases. A request can name only datasets, models and registered connections."""
 
 from typing import Any
 
@@ -7,12 +7,13 @@ from sqlalchemy.orm import Session
 
 from yieldminer.connections.service import Reference, locate
 from yieldminer.datasets.models import Dataset
+from yieldminer.live.versions import ModelReference, bound_model, reach_model
 from yieldminer.server.config import Config
 from yieldminer.server.schemas import Id
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.execution.messages import Connected, Uploaded
 
-_GIVEN: TypeAdapter[int | Reference] = TypeAdapter(Id | Reference)
+_GIVEN: TypeAdapter[int | Reference | ModelReference] = TypeAdapter(Id | Reference | ModelReference)
 
 
 def bound(session: Session, name: str, value: object, *, writes: bool) -> tuple[dict[str, Any], Dataset | None]:
@@ -27,6 +28,8 @@ def bound(session: Session, name: str, value: object, *, writes: bool) -> tuple[
         return given.model_dump(), None
     if writes:
         raise InputError(f"The input '{name}' is written to, so it must be a connection.")
+    if isinstance(given, ModelReference):
+        return bound_model(session, given), None
     if (dataset := session.get(Dataset, given)) is None:
         raise InputError(f"There is no dataset {given} for the input '{name}'.")
     return {"dataset": given} | {
@@ -44,6 +47,8 @@ def reach(
     if "connection" in resource:
         given = Reference.model_validate(resource)
         return locate(session, given, writes=writes), Connected(given.connection, given.path, writes)
+    if "model" in resource:
+        return reach_model(session, config, resource)
     if (dataset := session.get(Dataset, resource["dataset"])) is None:
         raise InputError(f"The dataset '{resource['name']}' has been deleted.")
     if not (path := dataset.path(config)).is_file():

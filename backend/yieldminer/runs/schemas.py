@@ -20,9 +20,12 @@ class Submission(Body):
     draft_of: Id | None = None
     """With a whole document: the stored workflow that it is a draft of, among whose runs this one is listed."""
     inputs: dict[str, JsonValue] = {}
-    """A file or database is a dataset's id, or {"connection": name, "path": a file or pattern inside a folder}."""
+    """A file or database is a dataset's id, or {"connection": name, "path": a file or pattern inside a folder}.
+
+    A model is {"model": its id}, which takes the version in service, or {"model": its id, "version": a number}.
+    """
     line: Name | None = None
-    """The production line that findings belong to. By default the first dataset's."""
+    """The production line that findings belong to. By default the model's, or the first dataset's."""
     until: Name | None = None
     """Run only this node, and what it needs."""
     priority: int = Field(0, ge=-100, le=100)

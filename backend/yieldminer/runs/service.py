@@ -67,7 +67,8 @@ def prepared(session: Session, asked: Submission) -> Run:
         if declared.is_resource and name in inputs:
             resources[name], dataset = bound(session, name, inputs.pop(name), writes=declared.type == "destination")
             datasets += [dataset] if dataset else []
-    line = asked.line or (datasets[0].line if datasets else DEFAULT_LINE)
+    lines = [resource["line"] for resource in resources.values() if "model" in resource]
+    line = asked.line or [*lines, *(dataset.line for dataset in datasets), DEFAULT_LINE][0]
     saved = datasets[0].defaults(inputs.get("target")) if datasets else {}
     if "knowledge" in workflow.inputs:
         saved["knowledge"] = frozen(session, line)

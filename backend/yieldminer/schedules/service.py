@@ -51,5 +51,5 @@ def _check(session: Session, asked: Submission) -> None:
         raise InputError("A schedule takes no idempotency key: each of its times makes a new run.")
     run = prepared(session, with_newest(session, asked))
     sources = [name for name in run.resources if run.document["inputs"][name]["type"] == "source"]
-    if not any(isinstance(asked.inputs[name], dict) for name in sources):
+    if not any(isinstance(given := asked.inputs[name], dict) and "model" not in given for name in sources):
         raise InputError('Every run would read the same data. Give a source as {"newest": NAME} or a connection.')

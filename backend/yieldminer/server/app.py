@@ -9,6 +9,8 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from yieldminer.cluster import routes as cluster
+from yieldminer.live import scoring
+from yieldminer.live.webhooks import delivering
 from yieldminer.runs.scheduler import Scheduler
 from yieldminer.server import operations
 from yieldminer.server.database import FEATURES
@@ -41,7 +43,8 @@ def create_app(services: Services) -> FastAPI:
     @asynccontextmanager
     async def scheduling(_app: FastAPI) -> AsyncIterator[None]:
         with Scheduler(services, start_executor()):
-            yield
+            async with delivering(services.database):
+                yield
 
     app = FastAPI(
         title="Yieldminer",
@@ -56,6 +59,8 @@ def create_app(services: Services) -> FastAPI:
     app.add_middleware(BodyLimit, upload_bytes=services.config.upload_mb * 10**6)
     app.add_middleware(SafeHeaders)
     answer_errors(app)
+    # First, since routes are tried in turn.
+    app.include_router(scoring.router, prefix="/api", tags=["live"])
     add_pages(app)
     app.include_router(operations.router, prefix="/api")
     app.include_router(cluster.router, prefix="/api", tags=["cluster"])

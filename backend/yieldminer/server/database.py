@@ -19,7 +19,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 from yieldminer.server.config import Config
 from yieldminer_algorithms.errors import InputError
 
-FEATURES = ["accounts", "connections", "datasets", "workflows", "runs", "schedules", "knowledge"]
+FEATURES = ["accounts", "connections", "datasets", "workflows", "runs", "schedules", "knowledge", "live"]
 """Each has `models` and `routes`."""
 
 _NAMES = {

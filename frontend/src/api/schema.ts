@@ -4,6 +4,23 @@
  */
 
 export interface paths {
+    "/api/models/{id}/score": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Score One Unit */
+        post: operations["score_one_unit_api_models__id__score_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/health": {
         parameters: {
             query?: never;
@@ -1342,6 +1359,285 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Webhooks */
+        get: operations["list_webhooks_api_webhooks_get"];
+        put?: never;
+        /**
+         * Add Webhook
+         * @description It gets the alarms of every line.
+         */
+        post: operations["add_webhook_api_webhooks_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Webhook
+         * @description Queues a message with the event `test`.
+         */
+        post: operations["try_webhook_api_webhooks__id__test_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Webhook
+         * @description Messages that have not reached it are dropped.
+         */
+        delete: operations["remove_webhook_api_webhooks__id__delete"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Models
+         * @description With `finding`, the model of which that is a version or an alarm.
+         */
+        get: operations["list_models_api_models_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Model */
+        get: operations["get_model_api_models__id__get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Model Versions
+         * @description The newest first.
+         */
+        get: operations["list_model_versions_api_models__id__versions_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/inputs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Model Inputs
+         * @description The columns that a version needs; by default the one in service.
+         */
+        get: operations["list_model_inputs_api_models__id__inputs_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Model
+         * @description For `yieldminer score`, and for workflows that run with no server.
+         */
+        get: operations["download_model_api_models__id__file_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Score Dataset
+         * @description A row per unit. For a dataset that is too large to open here, run the template `score`.
+         */
+        get: operations["score_dataset_api_models__id__scores_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/service": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Deployments
+         * @description The newest first. No entry can be changed or deleted.
+         */
+        get: operations["list_deployments_api_models__id__service_get"];
+        put?: never;
+        /**
+         * Put Into Service
+         * @description It also confirms the version's finding.
+         */
+        post: operations["put_into_service_api_models__id__service_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Roll Model Back
+         * @description Returns to what was in service before. Each further rollback goes one further back.
+         */
+        post: operations["roll_model_back_api_models__id__rollback_post"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Inspections
+         * @description What its monitors found, the newest first.
+         */
+        get: operations["list_inspections_api_models__id__checks_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/checks/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * View Inspections
+         * @description Charts of the last 200.
+         */
+        get: operations["view_inspections_api_models__id__checks_view_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/alarms": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Alarms */
+        get: operations["list_alarms_api_models__id__alarms_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1394,6 +1690,31 @@ export interface components {
             established: boolean;
             /** Units */
             units: number;
+        };
+        /** AlarmReply */
+        AlarmReply: {
+            /** Id */
+            id: number;
+            /** Finding Id */
+            finding_id: number;
+            /**
+             * Topic
+             * @enum {string}
+             */
+            topic: "units" | "drift" | "detection" | "false_alarms";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "unreviewed" | "known" | "confirmed" | "rejected" | "consequence" | "disputed";
+            /** Text */
+            text: string;
+            /**
+             * Raised
+             * Format: date-time
+             * @description When last.
+             */
+            raised: string;
         };
         /** Blocked */
         Blocked: {
@@ -1934,6 +2255,30 @@ export interface components {
              */
             digest: string;
         };
+        /** DeploymentReply */
+        DeploymentReply: {
+            /** Id */
+            id: number;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Author */
+            author: string;
+            /**
+             * Move
+             * @enum {string}
+             */
+            move: "serve" | "roll_back";
+            /**
+             * Version
+             * @description The one in service after it.
+             */
+            version: number | null;
+            /** Comment */
+            comment: string;
+        };
         /** Detail */
         Detail: {
             /** Place */
@@ -2043,6 +2388,17 @@ export interface components {
              * @default []
              */
             runs?: number[];
+        };
+        /** Drift */
+        Drift: {
+            /** Parameter */
+            parameter: string;
+            /** Change */
+            change: string;
+            /** Shift */
+            shift: number;
+            /** P Adjusted */
+            p_adjusted: number;
         };
         /** Edge */
         Edge: {
@@ -2359,13 +2715,6 @@ export interface components {
              */
             level: 1 | 2;
         };
-        /** Health */
-        Health: {
-            /** Status */
-            status: string;
-            /** Version */
-            version: string;
-        };
         /** HistoryEntry */
         HistoryEntry: {
             /** Text */
@@ -2459,6 +2808,28 @@ export interface components {
              * @default false
              */
             common?: boolean;
+        };
+        /** InspectionReply */
+        InspectionReply: {
+            /** Id */
+            id: number;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Version */
+            version: number;
+            /** Run Id */
+            run_id: number;
+            /** Source */
+            source: string;
+            health: components["schemas"]["yieldminer_workers__live__monitoring__Health"];
+            /**
+             * New
+             * @description Flagged units that had raised no alarm before.
+             */
+            new: number;
         };
         /** Invitation */
         Invitation: {
@@ -2621,6 +2992,92 @@ export interface components {
             /** Units */
             units: number;
         };
+        /** ModelInput */
+        ModelInput: {
+            /** Name */
+            name: string;
+            /** Unit */
+            unit: string | null;
+            /** Station */
+            station: string | null;
+            /** Levels */
+            levels: string[] | null;
+            /**
+             * Usual
+             * @description Where 95% of the readings lay in training.
+             */
+            usual: [
+                number,
+                number
+            ] | null;
+        };
+        /** ModelReply */
+        ModelReply: {
+            /** Id */
+            id: number;
+            /** Line */
+            line: string;
+            /** Purpose */
+            purpose: string;
+            /** Versions */
+            versions: number;
+            /** Newest */
+            newest: number;
+            /**
+             * Serving
+             * @description The number of the version in service.
+             */
+            serving: number | null;
+            /** Can Roll Back */
+            can_roll_back: boolean;
+            /**
+             * Previous
+             * @description The version that a rollback returns to.
+             */
+            previous: number | null;
+            /**
+             * Troubles
+             * @description What the monitor last found wrong with the version in service.
+             */
+            troubles: ("units" | "drift" | "detection" | "false_alarms")[];
+            /** Checked */
+            checked: string | null;
+            /**
+             * Alarms
+             * @description Those that wait for a review.
+             */
+            alarms: number;
+        };
+        /** ModelVersionReply */
+        ModelVersionReply: {
+            /** Id */
+            id: number;
+            /** Number */
+            number: number;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Finding Id */
+            finding_id: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "unreviewed" | "known" | "confirmed" | "rejected" | "consequence" | "disputed";
+            /** Method */
+            method: string;
+            /** Parameter Count */
+            parameter_count: number;
+            validation: components["schemas"]["yieldminer_algorithms__scoring__Validation"];
+            training: components["schemas"]["Training"];
+            /**
+             * Evidence
+             * @description Its validation in words.
+             */
+            readonly evidence: string;
+        };
         /** NewAction */
         NewAction: {
             /**
@@ -2668,6 +3125,19 @@ export interface components {
              * @default false
              */
             writable?: boolean;
+        };
+        /** NewDeployment */
+        NewDeployment: {
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
+            /**
+             * Version
+             * @description None takes the model out of service.
+             */
+            version: number | null;
         };
         /** NewDraft */
         NewDraft: {
@@ -2759,6 +3229,16 @@ export interface components {
              * @enum {string}
              */
             role: "viewer" | "analyst" | "expert" | "admin";
+        };
+        /** NewWebhook */
+        NewWebhook: {
+            /** Name */
+            name: string;
+            /**
+             * Url
+             * @description Alarms are posted to it as JSON. It is never shown again.
+             */
+            url: string;
         };
         /** Node */
         Node: {
@@ -2873,6 +3353,16 @@ export interface components {
                 number[]
             ];
         };
+        /** Page[AlarmReply] */
+        Page_AlarmReply_: {
+            /** Items */
+            items: components["schemas"]["AlarmReply"][];
+            /**
+             * Next Offset
+             * @description None on the last page. There is no total, since counting would take longer as the list grows.
+             */
+            next_offset: number | null;
+        };
         /** Page[ConnectionReply] */
         Page_ConnectionReply_: {
             /** Items */
@@ -2887,6 +3377,16 @@ export interface components {
         Page_DatasetSummary_: {
             /** Items */
             items: components["schemas"]["DatasetSummary"][];
+            /**
+             * Next Offset
+             * @description None on the last page. There is no total, since counting would take longer as the list grows.
+             */
+            next_offset: number | null;
+        };
+        /** Page[DeploymentReply] */
+        Page_DeploymentReply_: {
+            /** Items */
+            items: components["schemas"]["DeploymentReply"][];
             /**
              * Next Offset
              * @description None on the last page. There is no total, since counting would take longer as the list grows.
@@ -2913,6 +3413,16 @@ export interface components {
              */
             next_offset: number | null;
         };
+        /** Page[InspectionReply] */
+        Page_InspectionReply_: {
+            /** Items */
+            items: components["schemas"]["InspectionReply"][];
+            /**
+             * Next Offset
+             * @description None on the last page. There is no total, since counting would take longer as the list grows.
+             */
+            next_offset: number | null;
+        };
         /** Page[ListedAction] */
         Page_ListedAction_: {
             /** Items */
@@ -2927,6 +3437,26 @@ export interface components {
         Page_LogReply_: {
             /** Items */
             items: components["schemas"]["LogReply"][];
+            /**
+             * Next Offset
+             * @description None on the last page. There is no total, since counting would take longer as the list grows.
+             */
+            next_offset: number | null;
+        };
+        /** Page[ModelReply] */
+        Page_ModelReply_: {
+            /** Items */
+            items: components["schemas"]["ModelReply"][];
+            /**
+             * Next Offset
+             * @description None on the last page. There is no total, since counting would take longer as the list grows.
+             */
+            next_offset: number | null;
+        };
+        /** Page[ModelVersionReply] */
+        Page_ModelVersionReply_: {
+            /** Items */
+            items: components["schemas"]["ModelVersionReply"][];
             /**
              * Next Offset
              * @description None on the last page. There is no total, since counting would take longer as the list grows.
@@ -3007,6 +3537,16 @@ export interface components {
         Page_VersionSummary_: {
             /** Items */
             items: components["schemas"]["VersionSummary"][];
+            /**
+             * Next Offset
+             * @description None on the last page. There is no total, since counting would take longer as the list grows.
+             */
+            next_offset: number | null;
+        };
+        /** Page[WebhookReply] */
+        Page_WebhookReply_: {
+            /** Items */
+            items: components["schemas"]["WebhookReply"][];
             /**
              * Next Offset
              * @description None on the last page. There is no total, since counting would take longer as the list grows.
@@ -3252,6 +3792,21 @@ export interface components {
             ready: number;
         };
         /**
+         * Rate
+         * @description How many units of one grade are flagged.
+         */
+        Rate: {
+            /** Units */
+            units: number;
+            /** Flagged */
+            flagged: number;
+            /**
+             * Worse
+             * @description Clearly so, than in validation.
+             */
+            worse: boolean;
+        };
+        /**
          * ReadOptions
          * @description Whatever is left out is worked out from the file, and reported.
          */
@@ -3315,6 +3870,22 @@ export interface components {
              * @description A SELECT statement for a database.
              */
             query?: string | null;
+        };
+        /** Reason */
+        Reason: {
+            /** Parameter */
+            parameter: string;
+            /** Reading */
+            reading: number | string | null;
+            /** Unit */
+            unit: string | null;
+            /** Usual */
+            usual: [
+                number,
+                number
+            ] | null;
+            /** Part */
+            part: number;
         };
         /** Refinement */
         Refinement: {
@@ -3437,6 +4008,14 @@ export interface components {
              * @default []
              */
             keep?: string[];
+        };
+        /** Rollback */
+        Rollback: {
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
         };
         /**
          * Rule
@@ -3666,6 +4245,40 @@ export interface components {
              */
             last_message: string | null;
         };
+        /** ScoreReply */
+        ScoreReply: {
+            /** Version */
+            version: number;
+            /**
+             * Alarm
+             * @description Null, like the score, if the unit has no reading that the model can use.
+             */
+            alarm: boolean | null;
+            /** Score */
+            score: number | null;
+            /**
+             * Threshold
+             * @description A score above it raises the alarm.
+             */
+            threshold: number;
+            /**
+             * Reasons
+             * @description The readings that raise the score most, and by how much.
+             */
+            reasons: components["schemas"]["Reason"][];
+            /** Gaps */
+            gaps: string[];
+            /**
+             * Unseen
+             * @description Categories with a value that training did not have.
+             */
+            unseen: string[];
+            /**
+             * Pending
+             * @description Of a half-finished unit: the parameters whose rules were not applied.
+             */
+            pending: string[];
+        };
         /** Side */
         Side: {
             /** Name */
@@ -3722,6 +4335,8 @@ export interface components {
             /**
              * Inputs
              * @description A file or database is a dataset's id, or {"connection": name, "path": a file or pattern inside a folder}.
+             *
+             *     A model is {"model": its id}, which takes the version in service, or {"model": its id, "version": a number}.
              * @default {}
              */
             inputs?: {
@@ -3729,7 +4344,7 @@ export interface components {
             };
             /**
              * Line
-             * @description The production line that findings belong to. By default the first dataset's.
+             * @description The production line that findings belong to. By default the model's, or the first dataset's.
              */
             line?: string | null;
             /**
@@ -3849,6 +4464,22 @@ export interface components {
             /** Expires */
             expires: string | null;
         };
+        /** Training */
+        Training: {
+            /**
+             * Run
+             * @description It may have been deleted since.
+             */
+            run: number;
+            /** Data */
+            data: string;
+            /** Template */
+            template: string | null;
+            /** Inputs */
+            inputs: {
+                [key: string]: unknown;
+            };
+        };
         /**
          * Trait
          * @description A range or level that is usual on one side and less so on the other.
@@ -3887,6 +4518,21 @@ export interface components {
              * @description A unit is affected if it meets any of them.
              */
             rules: components["schemas"]["Rule-Input"][];
+        };
+        /** Unit */
+        Unit: {
+            /**
+             * Unit
+             * @description Its readings by column. Null is a gap; columns that the model does not use are passed over.
+             */
+            unit: {
+                [key: string]: boolean | number | string | null;
+            };
+            /**
+             * Version
+             * @description By default the one in service.
+             */
+            version?: number | null;
         };
         /** UserChange */
         UserChange: {
@@ -3927,32 +4573,6 @@ export interface components {
             disabled: boolean;
             /** Has Password */
             has_password: boolean;
-        };
-        /** Validation */
-        Validation: {
-            /** Problems */
-            problems: components["schemas"]["NodeProblem"][];
-            /**
-             * Outputs
-             * @description By node, where they can be told before a run.
-             */
-            outputs: {
-                [key: string]: components["schemas"]["Columns"];
-            };
-            /**
-             * Missing
-             * @description The inputs that a run still needs.
-             * @default []
-             */
-            missing?: string[];
-            /**
-             * Results
-             * @description By node, the newest of `runs` that ran it as it is now, or else the newest that ran it at all.
-             * @default {}
-             */
-            results?: {
-                [key: string]: components["schemas"]["LastResult"];
-            };
         };
         /** Values */
         Values: {
@@ -3996,6 +4616,25 @@ export interface components {
         View: {
             /** Parts */
             parts: (components["schemas"]["HeadingPart"] | components["schemas"]["TextPart"] | components["schemas"]["StatsPart"] | components["schemas"]["GridPart"] | components["schemas"]["ChartPart"])[];
+        };
+        /** WebhookReply */
+        WebhookReply: {
+            /** Id */
+            id: number;
+            /**
+             * Created
+             * Format: date-time
+             */
+            created: string;
+            /** Name */
+            name: string;
+            /** Last Time */
+            last_time: string | null;
+            /**
+             * Last Error
+             * @description None if the last attempt succeeded.
+             */
+            last_error: string | null;
         };
         /** WorkerReply */
         WorkerReply: {
@@ -4164,6 +4803,73 @@ export interface components {
              */
             updated: string;
         };
+        /** Health */
+        yieldminer__server__operations__Health: {
+            /** Status */
+            status: string;
+            /** Version */
+            version: string;
+        };
+        /** Validation */
+        yieldminer__workflows__schemas__Validation: {
+            /** Problems */
+            problems: components["schemas"]["NodeProblem"][];
+            /**
+             * Outputs
+             * @description By node, where they can be told before a run.
+             */
+            outputs: {
+                [key: string]: components["schemas"]["Columns"];
+            };
+            /**
+             * Missing
+             * @description The inputs that a run still needs.
+             * @default []
+             */
+            missing?: string[];
+            /**
+             * Results
+             * @description By node, the newest of `runs` that ran it as it is now, or else the newest that ran it at all.
+             * @default {}
+             */
+            results?: {
+                [key: string]: components["schemas"]["LastResult"];
+            };
+        };
+        /**
+         * Validation
+         * @description How a model did at its threshold, on units that had no part in making it.
+         */
+        yieldminer_algorithms__scoring__Validation: {
+            /**
+             * Method
+             * @description How those units were chosen, in words.
+             */
+            method: string;
+            /** Bad */
+            bad: number;
+            /** Caught */
+            caught: number;
+            /** Good */
+            good: number;
+            /** False Alarms */
+            false_alarms: number;
+        };
+        /** Health */
+        yieldminer_workers__live__monitoring__Health: {
+            /** Units */
+            units: number;
+            /** Flagged */
+            flagged: number;
+            /**
+             * Drift
+             * @description None if there were too few lots to tell.
+             */
+            drift: components["schemas"]["Drift"][] | null;
+            caught: components["schemas"]["Rate"] | null;
+            /** @description Both None without grades. */
+            false_alarms: components["schemas"]["Rate"] | null;
+        };
     };
     responses: never;
     parameters: never;
@@ -4173,6 +4879,41 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    score_one_unit_api_models__id__score_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Unit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoreReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     health_api_health_get: {
         parameters: {
             query?: never;
@@ -4188,7 +4929,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Health"];
+                    "application/json": components["schemas"]["yieldminer__server__operations__Health"];
                 };
             };
             /** @description Client Error */
@@ -5396,7 +6137,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Validation"];
+                    "application/json": components["schemas"]["yieldminer__workflows__schemas__Validation"];
                 };
             };
             /** @description Client Error */
@@ -7047,6 +7788,528 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Knowledge"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_webhooks_api_webhooks_get: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_WebhookReply_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    add_webhook_api_webhooks_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    try_webhook_api_webhooks__id__test_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    remove_webhook_api_webhooks__id__delete: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_models_api_models_get: {
+        parameters: {
+            query?: {
+                line?: string | null;
+                finding?: number | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ModelReply_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_model_api_models__id__get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_model_versions_api_models__id__versions_get: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ModelVersionReply_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_model_inputs_api_models__id__inputs_get: {
+        parameters: {
+            query?: {
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelInput"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    download_model_api_models__id__file_get: {
+        parameters: {
+            query?: {
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    score_dataset_api_models__id__scores_get: {
+        parameters: {
+            query: {
+                dataset: number;
+                version?: number | null;
+                format?: "csv" | "xlsx" | "parquet";
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_deployments_api_models__id__service_get: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_DeploymentReply_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    put_into_service_api_models__id__service_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDeployment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    roll_model_back_api_models__id__rollback_post: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rollback"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ModelReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_inspections_api_models__id__checks_get: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_InspectionReply_"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    view_inspections_api_models__id__checks_view_get: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["View"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_alarms_api_models__id__alarms_get: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_AlarmReply_"];
                 };
             };
             /** @description Client Error */

@@ -32,6 +32,10 @@ NEEDS = {
         GET /api/findings/{id}  GET /api/findings/{id}/view  GET /api/findings/{id}/history
         GET /api/findings/{id}/reviews  GET /api/actions  GET /api/checks/{id}/view  GET /api/knowledge
         GET /api/findings/names
+        GET /api/models  GET /api/models/{id}  GET /api/models/{id}/versions  GET /api/models/{id}/inputs
+        GET /api/models/{id}/file  POST /api/models/{id}/score  GET /api/models/{id}/scores
+        GET /api/models/{id}/service  GET /api/models/{id}/checks  GET /api/models/{id}/checks/view
+        GET /api/models/{id}/alarms
     """,
     "analyst": """
         POST /api/datasets  PATCH /api/datasets/{id}  DELETE /api/datasets/{id}
@@ -43,11 +47,12 @@ NEEDS = {
     """,
     "expert": """
         POST /api/findings/{id}/reviews  POST /api/findings/{id}/refinements  POST /api/findings/{id}/actions
-        POST /api/actions/{id}/checks
+        POST /api/actions/{id}/checks  POST /api/models/{id}/service  POST /api/models/{id}/rollback
     """,
     "admin": """
         GET /api/users  POST /api/users  PATCH /api/users/{id}  POST /api/users/{id}/link
         POST /api/connections  PATCH /api/connections/{id}  DELETE /api/connections/{id}  POST /api/cleaning
+        GET /api/webhooks  POST /api/webhooks  POST /api/webhooks/{id}/test  DELETE /api/webhooks/{id}
     """,
 }
 TABLE = {route: role for role, text in NEEDS.items() for route in re.findall(r"(\S+) (\S+)", text)}

@@ -28,12 +28,7 @@ def settle_target(table: Table, target: str, bad: Sequence[str]) -> Table:
     series, notes = table.data[name], list[str]()
     if table.columns[name].type == "time":
         raise InputError(f"'{name}' holds dates. The target must be a grade, pass/fail or a number.")
-    if series.dtype.is_numeric():
-        graded = series.is_finite().fill_null(False)
-    else:
-        waiting = _UNGRADED - {grade.casefold() for grade in bad}
-        graded = ~series.cast(pl.String).str.to_lowercase().is_in(list(waiting)).fill_null(True)
-    frame = table.data
+    frame, graded = table.data, is_graded(series, bad)
     if ungraded := len(series) - int(graded.sum()):
         frame = frame.filter(graded)
         notes.append(f"{ungraded:,} units have no '{name}' yet and are left out.")
@@ -45,6 +40,13 @@ def settle_target(table: Table, target: str, bad: Sequence[str]) -> Table:
     if len(series) < MIN_UNITS:
         raise InputError(f"Only {len(series)} units have a '{name}'; at least {MIN_UNITS} are needed.")
     return replace(table.changed(frame, None, *notes), bad=chosen)
+
+
+def is_graded(series: pl.Series, bad: Sequence[str]) -> pl.Series:
+    if series.dtype.is_numeric():
+        return series.is_finite().fill_null(False)
+    waiting = _UNGRADED - {grade.casefold() for grade in bad}
+    return ~series.cast(pl.String).str.to_lowercase().is_in(list(waiting)).fill_null(True)
 
 
 def _direction(series: pl.Series, bad: Sequence[str], notes: list[str]) -> tuple[str, ...]:

@@ -30,12 +30,12 @@ def write_frame(frame: pl.DataFrame, path: str | Place) -> None:
                 write(frame, file)
                 path.publish(file, mode=path.stat().st_mode if path.exists() else 0o644, overwrite=True)
         else:
-            _write_beside(path, partial(write, frame))
+            write_beside(path, partial(write, frame))
     except OSError as error:
         raise InputError(f"Could not write '{path}': {str(error.strerror or error).rstrip('.')}.") from error
 
 
-def _write_beside(path: Path, write: Callable[[IO[bytes]], None]) -> None:
+def write_beside(path: Path, write: Callable[[IO[bytes]], object]) -> None:
     draft = path.with_name(f".{uuid4().hex}.part")
     try:
         with draft.open("xb") as file:

@@ -1,0 +1,1 @@
+"""Models in service: their versions, scoring, monitoring and webhooks."""

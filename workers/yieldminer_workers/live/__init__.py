@@ -1,0 +1,1 @@
+"""Trained models in use: their files, scoring and monitoring."""

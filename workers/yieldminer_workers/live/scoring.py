@@ -1,0 +1,179 @@
+"""Scores units, with reasons. One unit and a whole table take the same way, through `judge`."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from yieldminer_algorithms.arrays import Flags, Floats
+from yieldminer_algorithms.cba.rule_list import RuleList
+from yieldminer_algorithms.errors import InputError, listing, nearest
+from yieldminer_workers.live.cells import UNSEEN, Reading, matched, value_of, values_of
+from yieldminer_workers.live.model import Model
+from yieldminer_workers.tables.shaping.names import counted, unused
+from yieldminer_workers.tables.table import Role, Table
+
+MOST_REASONS = 3
+_CELLS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Reason:
+    parameter: str
+    reading: float | str | None
+    unit: str | None
+    usual: tuple[float, float] | None
+    part: float
+
+    def __str__(self) -> str:
+        if self.reading is None:
+            return f"{self.parameter} is missing"
+        reading = self.reading if isinstance(self.reading, str) else f"{self.reading:.6g} {self.unit or ''}".strip()
+        usual = f" (usually {self.usual[0]:.4g} to {self.usual[1]:.4g})" if self.usual else ""
+        return f"{self.parameter} is {reading}{usual}"
+
+
+@dataclass(frozen=True)
+class Judged:
+    scores: Floats
+    """NaN for a unit with no reading to go by."""
+    flagged: Flags
+    reasons: dict[int, list[Reason]]
+    """By row."""
+
+
+@dataclass(frozen=True)
+class UnitScore:
+    alarm: bool | None
+    score: float | None
+    threshold: float
+    reasons: list[Reason]
+    gaps: list[str]
+    unseen: list[str]
+    pending: list[str]
+
+
+def judge(model: Model, values: Floats, pending: Collection[str], *, explain_all: bool = False) -> Judged:
+    """`values` are the model's parameters by units. Reasons are worked out for the flagged ones."""
+    scorer, blank = model.scorer, np.isnan(values)
+    if categories := [column for column, levels in enumerate(model.levels) if levels]:
+        blank[categories] |= values[categories] == UNSEEN
+    if isinstance(scorer, RuleList):
+        # An unseen value is no gap to a rule: it meets no condition.
+        scorer = scorer.without(pending)
+    elif categories:
+        values = np.where(blank, np.nan, values)
+    scores = scorer.score(values)
+    flagged = scores > scorer.threshold
+    scores[blank.all(axis=0) & ~flagged] = np.nan
+    rows, reasons = np.flatnonzero(flagged | explain_all), {}
+    if len(rows):
+        parts = scorer.contributions(values[:, rows])
+        leading = np.argsort(-parts, axis=0, kind="stable")[:MOST_REASONS].T.tolist()
+        for place, (row, columns) in enumerate(zip(rows.tolist(), leading, strict=True)):
+            raising = [(column, part) for column in columns if (part := float(parts[column, place])) > 1e-12]
+            reasons[row] = [_reason(model, column, float(values[column, row]), part) for column, part in raising]
+    return Judged(scores, flagged, reasons)
+
+
+def _reason(model: Model, column: int, value: float, part: float) -> Reason:
+    known = model.parameters[column]
+    reading = None if math.isnan(value) else known.levels[int(value)] if known.levels else value
+    return Reason(known.name, reading, known.unit, model.usual_range(column), part)
+
+
+def _columns(model: Model, given: Collection[str]) -> tuple[list[str | None], list[str]]:
+    """Each parameter's column, and the parameters that a half-finished unit has yet to get."""
+    found = matched([known.name for known in model.parameters], given)
+    if None not in found:
+        return found, []
+    absent = [known for known, name in zip(model.parameters, found, strict=True) if name is None]
+    if isinstance(model.scorer, RuleList) and len(absent) < len(found):
+        reached = max(known.station_order or 0 for known, name in zip(model.parameters, found, strict=True) if name)
+        if not (passed := [k for k in absent if k.station_order is not None and k.station_order < reached]):
+            return found, [known.name for known in absent]
+        absent = passed
+    others = [name[:200] for name in set(given) - set(found)][:10_000]
+    hint = nearest(absent[0].name, others) if others else ""
+    names = listing(f"'{known.name}'" for known in absent)
+    raise InputError(
+        f"The model needs {names}, which the data lacks. {hint if hint.startswith('Did') else ''}".strip()
+        + " A reading that was not taken is given as an empty value."
+    )
+
+
+def score_unit(model: Model, unit: Mapping[str, Reading]) -> UnitScore:
+    found, pending = _columns(model, unit)
+    values, gaps, unseen = [], [], []
+    for known, levels, name in zip(model.parameters, model.levels, found, strict=True):
+        values.append(value := math.nan if name is None else value_of(name, levels, unit[name]))
+        if name is not None and math.isnan(value):
+            gaps.append(known.name)
+        elif levels and value == UNSEEN:
+            unseen.append(known.name)
+    judged = judge(model, np.array(values, dtype=np.float64)[:, None], pending, explain_all=True)
+    alarm, score = (None, None) if math.isnan(judged.scores[0]) else (bool(judged.flagged[0]), float(judged.scores[0]))
+    return UnitScore(alarm, score, model.scorer.threshold, judged.reasons[0], gaps, unseen, pending)
+
+
+class Batch:
+    """A table of new units as a model reads it."""
+
+    def __init__(self, model: Model, table: Table) -> None:
+        self.model, self.table, self.size = model, table, table.data.height
+        found, self.pending = _columns(model, table.columns)
+        self._series = [None if name is None else table.data[table.need(name)] for name in found]
+        self.notes = list[str]()
+        for known, name in zip(model.parameters, found, strict=True):
+            if name and known.unit and (unit := table.columns[name].unit) and unit != known.unit:
+                raise InputError(f"'{name}' is in {unit}, but the model was trained on {known.unit}. Convert it.")
+        if self.pending:
+            self.notes.append(f"Half-finished: the rules that need {listing(self.pending)} are not applied.")
+
+    def column(self, role: Role) -> pl.Series | None:
+        """The one that had this role in training."""
+        name = matched([self.model.roles[role]], self.table.columns)[0] if role in self.model.roles else None
+        return None if name is None else self.table.data[name]
+
+    def values(self, rows: pl.Series) -> Floats:
+        values = np.full((len(self._series), len(rows)), np.nan)
+        for readings, series, levels in zip(values, self._series, self.model.levels, strict=True):
+            if series is not None:
+                readings[:] = values_of(series.gather(rows), levels)
+        return values
+
+    def judged(self) -> Judged:
+        step, parts, reasons, unseen = max(1, _CELLS // len(self._series)), [], {}, set[int]()
+        for start in range(0, self.size, step):
+            values = self.values(pl.int_range(start, min(start + step, self.size), eager=True))
+            unseen.update(c for c, levels in enumerate(self.model.levels) if levels and (values[c] == UNSEEN).any())
+            parts.append((part := judge(self.model, values, self.pending)).scores)
+            reasons |= {start + row: said for row, said in part.reasons.items()}
+        scores = np.concatenate([np.empty(0), *parts])
+        if unseen:
+            names = listing(self.model.parameters[column].name for column in sorted(unseen))
+            self.notes.append(f"Values that were not seen in training count for nothing: there are some in {names}.")
+        if blank := int(np.isnan(scores).sum()):
+            self.notes.append(f"Not scored, for want of any reading that the model uses: {counted(blank, 'unit')}.")
+        return Judged(scores, scores > self.model.scorer.threshold, reasons)
+
+
+def score_table(model: Model, table: Table) -> Table:
+    """A row per unit, in the table's order: its id, lot and time, and then alarm, score and reasons."""
+    batch = Batch(model, table)
+    judged, roles = batch.judged(), list[Role](["unit", "lot", "time"])
+    known = {series.name: series for role in roles if (series := batch.column(role)) is not None}
+    scores = pl.Series(judged.scores, nan_to_null=True)
+    said = ["; ".join(map(str, judged.reasons[row])) if row in judged.reasons else None for row in range(batch.size)]
+    added = {
+        "alarm": (scores > model.scorer.threshold).replace_strict({True: "yes", False: "no"}, return_dtype=pl.String),
+        "score": scores,
+        "reasons": pl.Series(said, dtype=pl.String),
+    }
+    frame = pl.DataFrame({unused("row", known): np.arange(1, batch.size + 1)} | known)
+    frame = frame.hstack([series.alias(unused(name, known)) for name, series in added.items()])
+    found = f"The model flags {len(judged.reasons):,} of {counted(batch.size, 'unit')}"
+    summary = f"{found}: those that score above {model.scorer.threshold:.4g}."
+    return Table.of(frame, {name: table.columns[name] for name in known}, summary, *batch.notes, *table.notes)
