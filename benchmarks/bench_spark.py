@@ -121,12 +121,12 @@ def against_mllib(spark, folder, rows, columns):
             (narrow := frame.select(*kept).cache()).count()
             return narrow
 
-        for work, *rest in (
-            gain(graded, cached(*names, "scrap"), names),
-            lasso(measured, cached("features", "thickness", "fold")),
-            class_rules(graded, cached("items"), names),
-        ):
-            yield Comparison(f"{work}, {rows:,} x {columns:,}", *rest)
+        def shown(work, *rest):
+            return Comparison(f"{work}, {rows:,} x {columns:,}", *rest)
+
+        yield shown(*gain(graded, cached(*names, "scrap"), names))
+        yield shown(*lasso(measured, cached("features", "thickness", "fold")))
+        yield shown(*class_rules(graded, cached("items"), names))
         frame.sparkSession.catalog.clearCache()
 
 
@@ -156,8 +156,8 @@ def long_to_wide(spark, standalone, folder, units, parameters):
         seconds, used = time.perf_counter() - start, busy() - before
         assert table.frame.drop("unit").equals(wide)
         yield (
-            f"\nLong to wide, {log.height:,} records of {kind} into {parameters:,} columns: {seconds:.3g} s, "
-            f"{log.height / used:,.0f} records per core-second over all of the session's processes."
+            f"Long to wide, {log.height:,} records of {kind} into {parameters:,} columns: {seconds:.3g} s, "
+            f"{log.height / used:,.0f} records per core-second over all of the session's processes.\n"
         )
 
 
@@ -204,9 +204,9 @@ def larger_than_memory(spark, standalone, folder, rows, columns):
     found = len(pairs & {frozenset(planted[first : first + 2]) for first in range(0, 10, 2)})
     holds = size > peaks["all"] and set(ranking.names[:10]) == set(planted) and found == len(pairs) == 5
     verdict = Verdict(
-        f"\n{rows:,} x {columns:,}, {size / 1e9:.1f} GB as blocks: read, ranked and searched in {seconds:.3g} s; "
+        f"{rows:,} x {columns:,}, {size / 1e9:.1f} GB as blocks: read, ranked and searched in {seconds:.3g} s; "
         f"{found} of 5 causes, and {len(pairs) - found} others. Memory peaked at {peaks['all'] / 1e9:.1f} GB in all "
-        f"(JVMs {peaks['java'] / 1e9:.1f}, Python {peaks['python'] / 1e9:.1f}).{'' if holds else ' MISSED'}"
+        f"(JVMs {peaks['java'] / 1e9:.1f}, Python {peaks['python'] / 1e9:.1f}).{'' if holds else ' MISSED'}\n"
     )
     verdict.holds = holds
     return verdict
@@ -219,9 +219,9 @@ def run():
         memory = {"spark.driver.memory": "1g", "spark.executor.memory": "640m", "spark.sql.shuffle.partitions": "2"}
         config = WorkerConfig(spark_master=standalone.url, spark_block_mb=40, spark_options=memory)
         with closing(sessions.Spark(config, ArtifactStore(folder / "store"))) as spark:
-            larger = larger_than_memory(spark, standalone, folder, *LARGE_SHAPE)
+            # First, while the processes hold nothing else.
+            yield larger_than_memory(spark, standalone, folder, *LARGE_SHAPE)
             list(long_to_wide(spark, standalone, folder, 200, 20))
-            rates = list(long_to_wide(spark, standalone, folder, *LOG_SHAPE))
+            yield from long_to_wide(spark, standalone, folder, *LOG_SHAPE)
             list(against_mllib(spark, folder, 2_000, 12))
             yield from against_mllib(spark, folder, *SHAPE)
-            yield from [*rates, larger]
