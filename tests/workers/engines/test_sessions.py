@@ -9,8 +9,9 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from tests.backend.api.support import wait_for
+from tests.backend.api.support import InProcess, finished, ok, upload, wait_for
 from tests.workers.engines.support import LINE, log_of
+from yieldminer.server.config import Config
 from yieldminer_algorithms.data import add
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.config import WorkerConfig
@@ -145,3 +146,13 @@ def test_a_session_is_reused_and_outlives_its_jvm(spark):
     with pytest.raises(Exception, match=r"(?i)connection|Java"):
         application()
     assert application() != first
+
+
+def test_a_server_of_one_machine_takes_a_forced_run_and_says_what_it_lacks(tmp_path, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    with InProcess(Config(home=tmp_path / "home", slots=1)) as server:
+        client = server.client("analyst")
+        asked = {"template": "root-cause", "inputs": {"dataset": upload(client), "target": "grade"}, "engine": "spark"}
+        run = finished(client, ok(client.post("/api/runs", json=asked))["id"])
+    assert (run["engine"], run["state"]) == ("spark", "failed")
+    assert "needs Java 17" in run["error"]
