@@ -83,11 +83,11 @@ def large_graph(app):
     expect(page.locator(".react-flow__node")).to_have_count(NODES)
 
     def drag():
-        for number in (0, 90, 150):
-            (node := page.locator(f'.react-flow__node[data-id="n{number}"]')).hover()
+        for number in (0, 20, 150):
+            (node := page.locator(f'.react-flow__node[data-id="steps:n{number}"]')).hover()
             before = node.bounding_box()
             page.mouse.down()
-            page.mouse.move(before["x"] + 90, before["y"] + 70, steps=60)
+            page.mouse.move(before["x"] - 30, before["y"] - 60, steps=60)
             page.mouse.up()
             page.wait_for_timeout(1_500)
             assert node.bounding_box() != before

@@ -20,7 +20,7 @@ def label(text: str, most: int = 60) -> str:
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
     base = {"title": {"text": label(title), "standoff": 8}, "gridcolor": "#e9edf1", "zeroline": False}
-    return {**base, "automargin": True, **options}
+    return {**base, "automargin": True, "ticklabelstandoff": 4, **options}
 
 
 def chart(

@@ -76,6 +76,7 @@ export function Canvas({ focus }: { focus: string | undefined }) {
         fitView={startsFilled}
         fitViewOptions={FIT}
         minZoom={0.1}
+        elevateNodesOnSelect={false}
         maxZoom={1.5}
         deleteKeyCode={null}
         selectNodesOnDrag={false}

@@ -11,6 +11,7 @@ export const axis = (title: string, options: object = {}) => ({
   gridcolor: "#e9edf1",
   zeroline: false,
   automargin: true,
+  ticklabelstandoff: 4,
   ...options,
 });
 
