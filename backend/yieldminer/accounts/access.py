@@ -6,7 +6,7 @@ from typing import Annotated, get_args
 from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from yieldminer.accounts.models import Role, User
+from yieldminer.accounts.models import Role, TokenKind, User
 from yieldminer.accounts.service import valid_token
 from yieldminer.server.services import Shared
 
@@ -29,16 +29,29 @@ def check_origin(request: Request) -> None:
         raise HTTPException(403, "This request comes from another site's page.")
 
 
+def not_signed_in() -> HTTPException:
+    return HTTPException(401, "Sign in, or send a valid token.", {"WWW-Authenticate": "Bearer"})
+
+
+async def _presented(request: Request, bearer: _Bearer) -> tuple[TokenKind, str]:
+    if bearer:
+        return "api", bearer.credentials
+    check_origin(request)
+    if COOKIE not in request.cookies:
+        raise not_signed_in()
+    return "session", request.cookies[COOKIE]
+
+
+Unchecked = Annotated[tuple[TokenKind, str], Depends(_presented)]
+"""The secret that a request brings, for a route that checks it in a query of its own."""
+
+
 def _at_least(role: Role) -> Callable[..., User]:
-    def signed_in(request: Request, services: Shared, bearer: _Bearer) -> User:
+    def signed_in(services: Shared, presented: Unchecked) -> User:
         with services.database.reading() as session:
-            if bearer:
-                token = valid_token(session, "api", bearer.credentials)
-            else:
-                check_origin(request)
-                token = valid_token(session, "session", request.cookies.get(COOKIE, ""))
+            token = valid_token(session, *presented)
         if not token:
-            raise HTTPException(401, "Sign in, or send a valid token.", {"WWW-Authenticate": "Bearer"})
+            raise not_signed_in()
         if get_args(Role).index(token.user.role) < get_args(Role).index(role):
             raise HTTPException(403, f"This needs the role {role}; yours is {token.user.role}.")
         return token.user

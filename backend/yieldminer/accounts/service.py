@@ -5,7 +5,7 @@ import secrets
 from datetime import timedelta
 
 from fastapi import HTTPException
-from sqlalchemy import ColumnElement, delete, or_, select
+from sqlalchemy import and_, bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from yieldminer.accounts.models import Role, Token, TokenKind, User
@@ -13,6 +13,11 @@ from yieldminer.server.database import now
 from yieldminer_algorithms.errors import InputError
 
 SESSION_LIFE, LINK_LIFE = timedelta(hours=12), timedelta(hours=48)
+
+_IS_LIVE = or_(Token.expires.is_(None), Token.expires > bindparam("now", callable_=now))
+_IS_ENABLED = select(User.id).where(User.id == Token.user_id, ~User.disabled).correlate_except(User).exists()
+IS_VALID = and_(Token.digest == bindparam("digest"), Token.kind == bindparam("kind"), _IS_LIVE, _IS_ENABLED)
+"""Of a token. It takes the parameters `kind` and `digest`."""
 
 
 def digest_of(secret: str) -> str:
@@ -35,7 +40,7 @@ def add_user(session: Session, name: str, role: Role) -> User:
 def change_user(session: Session, user: User, role: Role | None, disabled: bool | None) -> None:
     # Locked, so that two admins cannot each remove the other.
     admins = session.scalars(select(User).filter_by(role="admin", disabled=False).order_by(User.id).with_for_update())
-    has_token = select(Token.user_id).filter_by(kind="api").where(_is_live())
+    has_token = select(Token.user_id).filter_by(kind="api").where(_IS_LIVE)
     able = {admin for admin in admins.all() if admin.has_password or session.scalar(has_token.filter_by(user=admin))}
     if able == {user} and (disabled or role not in (None, "admin")):
         raise HTTPException(409, f"'{user.name}' is the last admin who can sign in. Make another one first.")
@@ -63,9 +68,4 @@ def create_token(session: Session, user: User, name: str = "command line") -> st
 
 
 def valid_token(session: Session, kind: TokenKind, secret: str) -> Token | None:
-    token = session.scalar(select(Token).filter_by(digest=digest_of(secret), kind=kind).where(_is_live()))
-    return token if token and not token.user.disabled else None
-
-
-def _is_live() -> ColumnElement[bool]:
-    return or_(Token.expires.is_(None), Token.expires > now())
+    return session.scalar(select(Token).where(IS_VALID), {"kind": kind, "digest": digest_of(secret)})

@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from yieldminer.cli.reading import with_reading_options
-from yieldminer_algorithms.errors import InputError, listing
+from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.reading import ReadOptions
 
 if TYPE_CHECKING:
     from yieldminer_workers.live.model import Model
-    from yieldminer_workers.live.scoring import UnitScore
-    from yieldminer_workers.tables.table import Table
-    from yieldminer_workers.views.parts import Part
 
 
 @with_reading_options
@@ -43,6 +40,7 @@ def score(
     from yieldminer_workers.live.scoring import score_table, score_unit
     from yieldminer_workers.tables.shaping.read_units import read_unit_table
     from yieldminer_workers.tables.writing import write_frame
+    from yieldminer_workers.views.live import show_scores, show_unit
 
     if (file is None) == (not given):
         raise InputError("Give either a file of units, or one unit's readings with --set COL=VALUE.")
@@ -52,12 +50,12 @@ def score(
     document: Any
     if file is None:
         document = score_unit(saved, _unit(given or []))
-        parts = _unit_parts(document)
+        parts = show_unit(document)
     else:
         scores = score_table(saved, read_for(saved, partial(read_unit_table, file), reading))
         if out:
             write_frame(scores.frame, out)
-        document, parts = as_json and {"units": scores.frame.to_dicts(), "notes": scores.notes}, _table_parts(scores)
+        document, parts = as_json and {"units": scores.frame.to_dicts(), "notes": scores.notes}, show_scores(scores)
     print(to_json(document).decode()) if as_json else print_parts(parts)
 
 
@@ -77,26 +75,3 @@ def _unit(given: list[str]) -> dict[str, str]:
     for pair in (pair for pair in given if "=" not in pair):
         raise InputError(f"--set takes COL=VALUE, not '{pair}'.")
     return dict(pair.rsplit("=", 1) for pair in given)
-
-
-def _unit_parts(found: "UnitScore") -> list["Part"]:
-    from yieldminer_workers.views.parts import Text
-
-    if found.score is None:
-        return [Text("Not scored: the unit has no reading that the model can use.", "warning")]
-    verdict = f"{'Alarm' if found.alarm else 'No alarm'}: it scores {found.score:.4g}"
-    remarks = {"Gaps": found.gaps, "Not seen in training": found.unseen, "Not yet measured": found.pending}
-    return [
-        Text(f"{verdict}, and the limit is {found.threshold:.4g}.", "lead"),
-        *(Text(f"{reason}.") for reason in found.reasons),
-        *(Text(f"{remark}: {listing(names)}.", "note") for remark, names in remarks.items() if names),
-    ]
-
-
-def _table_parts(scores: "Table") -> list["Part"]:
-    from yieldminer_workers.views.parts import Text
-    from yieldminer_workers.views.tables import as_grid
-
-    *_, alarm, value, reasons = scores.frame.columns
-    flagged = scores.frame.drop_nulls(reasons).sort(value, descending=True, maintain_order=True).drop(alarm)
-    return [Text(scores.notes[0], "lead"), as_grid(flagged), *(Text(note, "note") for note in scores.notes[1:])]

@@ -166,7 +166,7 @@ def _weigh(finding: Finding, evidence: Evidence, *, is_new: bool) -> None:
     finding.kind = "cause" if promoted else finding.kind
     # A cause stays one when a smaller table can only suspect it, and a rule that an expert wrote is never replaced.
     follows = not finding.kept or ((promoted or returns) and finding.statement.origin != "refined")
-    if follows and evidence.kind == finding.kind:
+    if (follows or finding.kind == "alarm") and evidence.kind == finding.kind:
         finding.statement = evidence
 
 

@@ -46,8 +46,13 @@ def inspect(session: Session, run: Run, watched: Watched, key: str, record: Reco
     waiting = select(Alarm).filter_by(model_id=model.id).join(Alarm.finding).where(Finding.status == "unreviewed")
     ongoing = {alarm.topic: stated(alarm.finding.statement).variant for alarm in session.scalars(waiting)}
     about = f"Model {model.id} ({model.purpose}), version {place['version']}, on {source}."
+    earlier = dict.fromkeys(ongoing, " Earlier checks raised this alarm too; its history has what they found.")
     alarms = [
-        replace(found, variant=ongoing.get(topic) or uuid4().hex, evidence=f"{found.evidence} {about}")
+        replace(
+            found,
+            variant=ongoing.get(topic) or uuid4().hex,
+            evidence=f"{found.evidence} {about}{earlier.get(topic, '')}",
+        )
         for topic, found in raised.items()
     ]
     told = []

@@ -14,7 +14,8 @@ def show_history(checks: Sequence[InspectionReply]) -> list[Part]:
     def trace(name: str, colour: str, symbol: str, values: Sequence[float | None]) -> dict[str, object]:
         points = {"x": list(range(1, len(checks) + 1)), "y": values, "mode": "lines+markers", "name": name}
         said = [f"{check.created:%Y-%m-%d %H:%M} UTC, version {check.version}" for check in checks]
-        return points | {"text": said, "line": {"color": colour}, "marker": {"symbol": symbol, "size": 7}}
+        looks = {"line": {"color": colour}, "marker": {"symbol": symbol, "size": 7}, "cliponaxis": False}
+        return points | looks | {"text": said}
 
     def share(rate: Rate | None) -> float | None:
         return rate.flagged / rate.units if rate and rate.units else None

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import FileResponse
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
@@ -38,6 +38,7 @@ from yieldminer_workers.live.scoring import score_table
 from yieldminer_workers.tables.reading import ReadOptions
 from yieldminer_workers.tables.shaping.read_units import read_unit_table
 from yieldminer_workers.tables.table import Table
+from yieldminer_workers.views.live import show_scores
 
 router = APIRouter()
 router.include_router(webhook_routes.router)
@@ -110,17 +111,7 @@ def download_model(id: Id, _: Viewer, session: Reading, version: Id | None = Non
     return Response(chosen.file, media_type="application/json", headers=headers)
 
 
-@router.get("/models/{id}/scores", response_class=FileResponse)
-def score_dataset(
-    id: Id,
-    dataset: Id,
-    _: Viewer,
-    session: Reading,
-    services: Shared,
-    version: Id | None = None,
-    file_format: Annotated[FileFormat, Query(alias="format")] = "csv",
-) -> FileResponse:
-    """A row per unit. For a dataset that is too large to open here, run the template `score`."""
+def _scores(id: Id, dataset: Id, _: Viewer, session: Reading, services: Shared, version: Id | None = None) -> Table:
     saved = saved_model(services.database, version_of(session, found(session, Model, id), version).id)
     units = found(session, Dataset, dataset)
 
@@ -128,8 +119,22 @@ def score_dataset(
         return read_for(saved, partial(read_unit_table, location), options)
 
     with services.interactive:
-        scores = score_table(saved, read_dataset(units.path(services.config), units, read))
-        return download(scores.frame, "scores", file_format)
+        return score_table(saved, read_dataset(units.path(services.config), units, read))
+
+
+_Scores = Annotated[Table, Depends(_scores)]
+
+
+@router.get("/models/{id}/scores", response_class=FileResponse)
+def score_dataset(scores: _Scores, file_format: Annotated[FileFormat, Query(alias="format")] = "csv") -> FileResponse:
+    """A row per unit. For a dataset that is too large to open here, run the template `score`."""
+    return download(scores.frame, "scores", file_format)
+
+
+@router.get("/models/{id}/scores/view")
+def view_scores(scores: _Scores) -> View:
+    """The flagged units, the highest score first."""
+    return View.of(show_scores(scores))
 
 
 @router.get("/models/{id}/service")

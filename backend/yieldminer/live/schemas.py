@@ -1,5 +1,6 @@
 """What the API takes and gives about models."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,7 @@ from yieldminer.live.models import Move, Topic
 from yieldminer.server.schemas import Body, Id, Reply
 from yieldminer_algorithms.scoring import Validation
 from yieldminer_workers.live.cells import Reading
-from yieldminer_workers.live.monitoring import Health
+from yieldminer_workers.live.monitoring import ModelHealth
 from yieldminer_workers.live.scoring import Reason
 from yieldminer_workers.views.live import validation_in_words
 
@@ -41,6 +42,11 @@ class Training(Reply):
     inputs: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class ModelValidation(Validation):
+    """How it did on units that had no part in making it."""
+
+
 class ModelVersionReply(Reply):
     id: int
     number: int
@@ -49,7 +55,7 @@ class ModelVersionReply(Reply):
     status: Status = Field(validation_alias=AliasPath("finding", "status"))
     method: str
     parameter_count: int
-    validation: Validation
+    validation: ModelValidation
     training: Training
 
     @computed_field  # type: ignore[prop-decorator]
@@ -64,8 +70,8 @@ class ModelInput(Reply):
     unit: str | None
     station: str | None
     levels: list[str] | None
-    usual: tuple[float, float] | None
-    """Where 95% of the readings lay in training."""
+    usual: list[float] | None
+    """The two ends of where 95% of the readings lay in training."""
 
 
 class Rollback(Body):
@@ -116,7 +122,7 @@ class InspectionReply(Reply):
     version: int
     run_id: int
     source: str
-    health: Health
+    health: ModelHealth
     new: int
     """Flagged units that had raised no alarm before."""
 

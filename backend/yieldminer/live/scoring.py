@@ -2,9 +2,12 @@
 
 from functools import lru_cache
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
+from sqlalchemy import Integer, Row, bindparam, func, select
 
-from yieldminer.accounts.access import Viewer
+from yieldminer.accounts.access import Unchecked, not_signed_in
+from yieldminer.accounts.models import Token
+from yieldminer.accounts.service import IS_VALID, digest_of
 from yieldminer.live.models import Model, ModelVersion
 from yieldminer.live.schemas import ScoreReply, Unit
 from yieldminer.live.versions import version_of
@@ -18,6 +21,14 @@ from yieldminer_workers.live.scoring import score_unit
 
 router = APIRouter()
 
+_SERVING = select(Model.serving).filter_by(id=bindparam("model")).scalar_subquery()
+_NUMBER = func.coalesce(bindparam("number", type_=Integer), _SERVING)
+_WANTED = (ModelVersion.model_id == bindparam("model")) & (ModelVersion.number == _NUMBER)
+_LOOK_UP = (
+    select(ModelVersion.id, ModelVersion.number).join_from(Token, ModelVersion, _WANTED, isouter=True).where(IS_VALID)
+)
+"""The caller and the version in one query. Neither is remembered, so a revocation or rollback holds at once."""
+
 
 @lru_cache(maxsize=32)
 def saved_model(database: Database, version: int) -> Saved:
@@ -26,10 +37,19 @@ def saved_model(database: Database, version: int) -> Saved:
         return loaded(found(session, ModelVersion, version).file)
 
 
-@router.post("/models/{id}/score")
-def score_one_unit(id: Id, asked: Unit, _: Viewer, services: Shared) -> ScoreReply:
-    with services.database.reading() as session:
-        version = version_of(session, found(session, Model, id), asked.version)
-    return ScoreReply(
-        version=version.number, **vars(score_unit(saved_model(services.database, version.id), asked.unit))
-    )
+@router.post("/models/{id}/score", response_model=ScoreReply)
+def score_one_unit(id: Id, asked: Unit, presented: Unchecked, services: Shared) -> Response:
+    """Any role may score."""
+    given = {"kind": presented[0], "digest": digest_of(presented[1]), "model": id, "number": asked.version}
+    with services.database.engine.connect() as connection:
+        row = connection.execute(_LOOK_UP, given).first()
+    if row is None:
+        raise not_signed_in()
+    version: ModelVersion | Row[int, int] = row
+    if row.id is None:
+        # This says what is wrong.
+        with services.database.reading() as session:
+            version = version_of(session, found(session, Model, id), asked.version)
+    score = score_unit(saved_model(services.database, version.id), asked.unit)
+    # A reply that is ready saves the framework a second thread.
+    return Response(ScoreReply(version=version.number, **vars(score)).model_dump_json(), media_type="application/json")

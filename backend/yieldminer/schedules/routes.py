@@ -1,7 +1,7 @@
 """Creating, changing, pausing and deleting schedules."""
 
 from fastapi import APIRouter
-from sqlalchemy import select
+from sqlalchemy import Text, select
 from sqlalchemy.orm import Session
 
 from yieldminer.accounts.access import Analyst, Viewer, check_owner
@@ -28,9 +28,12 @@ def create_schedule(asked: NewSchedule, user: Analyst, services: Shared) -> Sche
 
 
 @router.get("")
-def list_schedules(_: Viewer, session: Reading, paging: Paging) -> Page[ScheduleReply]:
-    """The newest first."""
-    return paging.of(session, select(Schedule).order_by(Schedule.id.desc()), ScheduleReply.model_validate)
+def list_schedules(_: Viewer, session: Reading, paging: Paging, model: Id | None = None) -> Page[ScheduleReply]:
+    """The newest first. With `model`, those whose input `model` is that one."""
+    query = select(Schedule).order_by(Schedule.id.desc())
+    if model:
+        query = query.where(Schedule.submission["inputs", "model", "model"].as_string().cast(Text) == str(model))
+    return paging.of(session, query, ScheduleReply.model_validate)
 
 
 @router.get("/{id}")

@@ -13,7 +13,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Score One Unit */
+        /**
+         * Score One Unit
+         * @description Any role may score.
+         */
         post: operations["score_one_unit_api_models__id__score_post"];
         delete?: never;
         options?: never;
@@ -996,7 +999,7 @@ export interface paths {
         };
         /**
          * List Schedules
-         * @description The newest first.
+         * @description The newest first. With `model`, those whose input `model` is that one.
          */
         get: operations["list_schedules_api_schedules_get"];
         put?: never;
@@ -1529,6 +1532,26 @@ export interface paths {
          * @description A row per unit. For a dataset that is too large to open here, run the template `score`.
          */
         get: operations["score_dataset_api_models__id__scores_get"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/models/{id}/scores/view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * View Scores
+         * @description The flagged units, the highest score first.
+         */
+        get: operations["view_scores_api_models__id__scores_view_get"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2715,6 +2738,13 @@ export interface components {
              */
             level: 1 | 2;
         };
+        /** Health */
+        Health: {
+            /** Status */
+            status: string;
+            /** Version */
+            version: string;
+        };
         /** HistoryEntry */
         HistoryEntry: {
             /** Text */
@@ -2824,7 +2854,7 @@ export interface components {
             run_id: number;
             /** Source */
             source: string;
-            health: components["schemas"]["yieldminer_workers__live__monitoring__Health"];
+            health: components["schemas"]["ModelHealth"];
             /**
              * New
              * @description Flagged units that had raised no alarm before.
@@ -2992,6 +3022,21 @@ export interface components {
             /** Units */
             units: number;
         };
+        /** ModelHealth */
+        ModelHealth: {
+            /** Units */
+            units: number;
+            /** Flagged */
+            flagged: number;
+            /**
+             * Drift
+             * @description None if there were too few lots to tell.
+             */
+            drift: components["schemas"]["Drift"][] | null;
+            caught: components["schemas"]["Rate"] | null;
+            /** @description Both None without grades. */
+            false_alarms: components["schemas"]["Rate"] | null;
+        };
         /** ModelInput */
         ModelInput: {
             /** Name */
@@ -3004,12 +3049,9 @@ export interface components {
             levels: string[] | null;
             /**
              * Usual
-             * @description Where 95% of the readings lay in training.
+             * @description The two ends of where 95% of the readings lay in training.
              */
-            usual: [
-                number,
-                number
-            ] | null;
+            usual: number[] | null;
         };
         /** ModelReply */
         ModelReply: {
@@ -3048,6 +3090,22 @@ export interface components {
              */
             alarms: number;
         };
+        /**
+         * ModelValidation
+         * @description How it did on units that had no part in making it.
+         */
+        ModelValidation: {
+            /** Method */
+            method: string;
+            /** Bad */
+            bad: number;
+            /** Caught */
+            caught: number;
+            /** Good */
+            good: number;
+            /** False Alarms */
+            false_alarms: number;
+        };
         /** ModelVersionReply */
         ModelVersionReply: {
             /** Id */
@@ -3070,7 +3128,7 @@ export interface components {
             method: string;
             /** Parameter Count */
             parameter_count: number;
-            validation: components["schemas"]["yieldminer_algorithms__scoring__Validation"];
+            validation: components["schemas"]["ModelValidation"];
             training: components["schemas"]["Training"];
             /**
              * Evidence
@@ -3880,10 +3938,7 @@ export interface components {
             /** Unit */
             unit: string | null;
             /** Usual */
-            usual: [
-                number,
-                number
-            ] | null;
+            usual: number[] | null;
             /** Part */
             part: number;
         };
@@ -4574,6 +4629,32 @@ export interface components {
             /** Has Password */
             has_password: boolean;
         };
+        /** Validation */
+        Validation: {
+            /** Problems */
+            problems: components["schemas"]["NodeProblem"][];
+            /**
+             * Outputs
+             * @description By node, where they can be told before a run.
+             */
+            outputs: {
+                [key: string]: components["schemas"]["Columns"];
+            };
+            /**
+             * Missing
+             * @description The inputs that a run still needs.
+             * @default []
+             */
+            missing?: string[];
+            /**
+             * Results
+             * @description By node, the newest of `runs` that ran it as it is now, or else the newest that ran it at all.
+             * @default {}
+             */
+            results?: {
+                [key: string]: components["schemas"]["LastResult"];
+            };
+        };
         /** Values */
         Values: {
             /**
@@ -4803,73 +4884,6 @@ export interface components {
              */
             updated: string;
         };
-        /** Health */
-        yieldminer__server__operations__Health: {
-            /** Status */
-            status: string;
-            /** Version */
-            version: string;
-        };
-        /** Validation */
-        yieldminer__workflows__schemas__Validation: {
-            /** Problems */
-            problems: components["schemas"]["NodeProblem"][];
-            /**
-             * Outputs
-             * @description By node, where they can be told before a run.
-             */
-            outputs: {
-                [key: string]: components["schemas"]["Columns"];
-            };
-            /**
-             * Missing
-             * @description The inputs that a run still needs.
-             * @default []
-             */
-            missing?: string[];
-            /**
-             * Results
-             * @description By node, the newest of `runs` that ran it as it is now, or else the newest that ran it at all.
-             * @default {}
-             */
-            results?: {
-                [key: string]: components["schemas"]["LastResult"];
-            };
-        };
-        /**
-         * Validation
-         * @description How a model did at its threshold, on units that had no part in making it.
-         */
-        yieldminer_algorithms__scoring__Validation: {
-            /**
-             * Method
-             * @description How those units were chosen, in words.
-             */
-            method: string;
-            /** Bad */
-            bad: number;
-            /** Caught */
-            caught: number;
-            /** Good */
-            good: number;
-            /** False Alarms */
-            false_alarms: number;
-        };
-        /** Health */
-        yieldminer_workers__live__monitoring__Health: {
-            /** Units */
-            units: number;
-            /** Flagged */
-            flagged: number;
-            /**
-             * Drift
-             * @description None if there were too few lots to tell.
-             */
-            drift: components["schemas"]["Drift"][] | null;
-            caught: components["schemas"]["Rate"] | null;
-            /** @description Both None without grades. */
-            false_alarms: components["schemas"]["Rate"] | null;
-        };
     };
     responses: never;
     parameters: never;
@@ -4929,7 +4943,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["yieldminer__server__operations__Health"];
+                    "application/json": components["schemas"]["Health"];
                 };
             };
             /** @description Client Error */
@@ -6137,7 +6151,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["yieldminer__workflows__schemas__Validation"];
+                    "application/json": components["schemas"]["Validation"];
                 };
             };
             /** @description Client Error */
@@ -7016,6 +7030,7 @@ export interface operations {
     list_schedules_api_schedules_get: {
         parameters: {
             query?: {
+                model?: number | null;
                 limit?: number;
                 offset?: number;
             };
@@ -8090,9 +8105,9 @@ export interface operations {
     score_dataset_api_models__id__scores_get: {
         parameters: {
             query: {
+                format?: "csv" | "xlsx" | "parquet";
                 dataset: number;
                 version?: number | null;
-                format?: "csv" | "xlsx" | "parquet";
             };
             header?: never;
             path: {
@@ -8108,6 +8123,40 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    view_scores_api_models__id__scores_view_get: {
+        parameters: {
+            query: {
+                dataset: number;
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["View"];
+                };
             };
             /** @description Client Error */
             "4XX": {

@@ -3,12 +3,12 @@
 import io
 import json
 from datetime import timedelta
-from itertools import count
 
 import polars as pl
 import pytest
 
-from tests.backend.api.support import InProcess, Real, finished, new_config, ok, upload, wait_for
+from tests.backend.api.live import items, run, trained
+from tests.backend.api.support import InProcess, Real, new_config, ok, upload, wait_for
 from tests.live import production
 from yieldminer.schedules.firing import fire_due
 from yieldminer.server.database import now
@@ -16,27 +16,6 @@ from yieldminer.upkeep import cleaning
 from yieldminer.upkeep.backup import back_up, restore
 
 HOT = {"oven": 195, "pressure": 5, "tool": "B", "humidity": 40}
-_lines = count()
-
-
-def run(client, template, frame, line, name="line.csv", **inputs):
-    inputs["dataset"] = upload(client, frame, name, line=line)
-    done = finished(client, ok(client.post("/api/runs", json={"template": template, "inputs": inputs}))["id"])
-    assert done["state"] == "succeeded", done["error"]
-    return done["id"]
-
-
-def trained(expert, *seeds, template="rare-events"):
-    """A model on a new line with a version per seed, of which the first is in service."""
-    line = f"live-{next(_lines)}"
-    runs = [run(expert, template, production(seed), line, target="grade") for seed in seeds]
-    (model,) = ok(expert.get("/api/models", params={"line": line}))["items"]
-    ok(expert.post(f"/api/models/{model['id']}/service", json={"version": 1, "comment": "Looks right."}))
-    return model["id"], line, runs
-
-
-def items(client, path, **params):
-    return ok(client.get(path, params=params))["items"]
 
 
 def test_versions_go_into_service_and_back_at_once(expert):
@@ -135,6 +114,7 @@ def test_alarms_are_grouped_and_no_unit_or_drift_raises_a_second(expert):
     _, checks, alarms = check(longer.rename(str.upper).reverse())
     assert checks[0]["new"] == checks[0]["health"]["flagged"] - entry["new"] > 0
     assert [one["finding_id"] for one in alarms] == [alarm["finding_id"]]
+    assert alarms[0]["text"].startswith(f"{checks[0]['new']} new units")
     ok(expert.post(f"/api/findings/{alarm['finding_id']}/reviews", json={"verdict": "known"}))
     assert len(check(longer.drop("grade"))[2]) == 1
 
@@ -158,6 +138,7 @@ def test_a_schedule_takes_the_version_in_service_and_a_trial_alarms_nobody(serve
     assert expert.post("/api/schedules", json=asked | {"submission": fixed}).status_code == 422
     ok(expert.post("/api/schedules", json=asked | {"submission": {"template": "monitor", "inputs": inputs}}))
     ok(expert.post(f"/api/models/{model}/service", json={"version": 2}))
+    assert [len(items(expert, "/api/schedules", model=number)) for number in (model, model + 1)] == [1, 0]
     fire_due(server.services, now() + timedelta(days=367))
     (check,) = wait_for(lambda: items(expert, f"/api/models/{model}/checks"))
     assert (check["version"], check["source"]) == (2, "new.csv")

@@ -35,7 +35,7 @@ NEEDS = {
         GET /api/models  GET /api/models/{id}  GET /api/models/{id}/versions  GET /api/models/{id}/inputs
         GET /api/models/{id}/file  POST /api/models/{id}/score  GET /api/models/{id}/scores
         GET /api/models/{id}/service  GET /api/models/{id}/checks  GET /api/models/{id}/checks/view
-        GET /api/models/{id}/alarms
+        GET /api/models/{id}/alarms  GET /api/models/{id}/scores/view
     """,
     "analyst": """
         POST /api/datasets  PATCH /api/datasets/{id}  DELETE /api/datasets/{id}

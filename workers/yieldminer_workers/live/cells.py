@@ -1,6 +1,7 @@
 """From the cells of new units to the numbers that a model reads, whichever way they were written."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
@@ -16,6 +17,7 @@ Reading = bool | int | float | str | None
 
 UNSEEN = -1.0
 """The code of a category's value that training did not have."""
+_PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.[0-9]{1,30})?")
 
 
 def _folded(text: str) -> str:
@@ -58,6 +60,8 @@ def value_of(name: str, levels: Levels | None, reading: Reading) -> float:
         return reading if math.isfinite(reading) else math.nan
     if type(reading) is int and abs(reading) < 2**63:
         return reading
+    if type(reading) is str and _PLAIN.fullmatch(reading) and reading not in GAPS:
+        return float(reading)
     return math.nan if reading is None else float(values_of(pl.Series(name, [str(reading)]), None)[0])
 
 

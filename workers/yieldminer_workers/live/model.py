@@ -62,10 +62,10 @@ class Model:
     def levels(self) -> list[Levels | None]:
         return [None if known.levels is None else Levels(known.levels) for known in self.parameters]
 
-    def usual_range(self, column: int) -> tuple[float, float] | None:
+    def usual_range(self, column: int) -> list[float] | None:
         """Where 95% of a measurement's readings lay in training."""
         marks = self.baseline.usual[column].marks
-        return None if self.levels[column] else (marks[0], marks[-1])
+        return None if self.levels[column] else [marks[0], marks[-1]]
 
 
 def digest_of(scorer: Scorer) -> str:

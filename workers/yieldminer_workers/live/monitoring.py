@@ -36,7 +36,7 @@ class Flagged:
 
 
 @dataclass(frozen=True)
-class Health:
+class ModelHealth:
     units: int
     flagged: int
     drift: list[Drift] | None
@@ -52,7 +52,7 @@ class Watched:
     """Its digest."""
     goal: Goal
     validation: Validation
-    health: Health
+    health: ModelHealth
     flagged: list[Flagged]
     """The latest 10,000, the highest score first."""
     notes: list[str]
@@ -78,7 +78,7 @@ def watch(model: Model, table: Table, lots: int) -> Watched:
         caught = rate_of(judged.flagged[bad], together[bad], (was.bad, was.caught), should=True)
         false_alarms = rate_of(judged.flagged[good], together[good], (was.good, was.false_alarms), should=False)
     drift = drift and [found for found in drift if found.parameter not in batch.pending]
-    health = Health(len(units), len(judged.reasons), drift, caught, false_alarms)
+    health = ModelHealth(len(units), len(judged.reasons), drift, caught, false_alarms)
     flagged = _flagged(batch, judged, units.order[judged.flagged[units.order]][-MOST_FLAGGED:])
     goal = Goal(target=model.roles.get("target", ""), bad=sorted(model.bad))
     return Watched(digest_of(model.scorer), goal, model.validation, health, flagged, [*batch.notes, *table.notes])

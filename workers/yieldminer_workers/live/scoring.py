@@ -24,7 +24,7 @@ class Reason:
     parameter: str
     reading: float | str | None
     unit: str | None
-    usual: tuple[float, float] | None
+    usual: list[float] | None
     part: float
 
     def __str__(self) -> str:

@@ -15,7 +15,7 @@ from yieldminer_workers.workflow.node import Context, Resource, Settings, node
 
 
 class ModelSettings(Settings):
-    source: Resource
+    source: Resource = Field(json_schema_extra={"format": "model"})
     """A model file or, on a server, a model: each run takes the version that is in service."""
 
 

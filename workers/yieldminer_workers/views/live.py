@@ -1,13 +1,18 @@
 """A saved model, and a check of new production against it."""
 
+from dataclasses import replace
+
 from yieldminer_algorithms.errors import listing
 from yieldminer_algorithms.intervals import wilson
 from yieldminer_algorithms.scoring import Validation
 from yieldminer_algorithms.watching import MIN_LOTS, MIN_UNITS, Drift
 from yieldminer_workers.live.model import Model
-from yieldminer_workers.live.monitoring import Health, Watched
+from yieldminer_workers.live.monitoring import ModelHealth, Watched
+from yieldminer_workers.live.scoring import UnitScore
+from yieldminer_workers.tables.table import Table
 from yieldminer_workers.views.amounts import level, plural
 from yieldminer_workers.views.parts import Cell, Format, Grid, Part, Text
+from yieldminer_workers.views.tables import as_grid
 
 
 def _share(part: int, whole: int) -> str:
@@ -41,11 +46,31 @@ def show_model(model: Model) -> list[Part]:
     ]
 
 
+def show_unit(found: UnitScore) -> list[Part]:
+    if found.score is None:
+        return [Text("Not scored: the unit has no reading that the model can use.", "warning")]
+    verdict = f"{'Alarm' if found.alarm else 'No alarm'}: it scores {found.score:.4g}"
+    remarks = {"Gaps": found.gaps, "Not seen in training": found.unseen, "Not yet measured": found.pending}
+    return [
+        Text(f"{verdict}, and the limit is {found.threshold:.4g}.", "lead"),
+        *(Text(f"{reason}.") for reason in found.reasons if found.alarm),
+        *(Text(f"{remark}: {listing(names)}.", "note") for remark, names in remarks.items() if names),
+    ]
+
+
+def show_scores(scores: Table) -> list[Part]:
+    """The flagged units of a table that `score_table` made."""
+    *_, alarm, score, reasons = scores.frame.columns
+    flagged = scores.frame.drop_nulls(reasons).sort(score, descending=True, maintain_order=True).drop(alarm)
+    grid = [replace(as_grid(flagged), shown=10)] if flagged.height else []
+    return [Text(scores.notes[0], "lead"), *grid, *(Text(note, "note") for note in scores.notes[1:])]
+
+
 def drift_in_words(drift: list[Drift]) -> str:
     return f"Against the training data, {listing((f'{one.parameter} {one.change}' for one in drift), 5)}."
 
 
-def failings(health: Health, was: Validation) -> dict[str, str]:
+def failings(health: ModelHealth, was: Validation) -> dict[str, str]:
     """How the model does clearly worse than in its validation, by topic."""
     said = {}
     if (rate := health.caught) and rate.worse:

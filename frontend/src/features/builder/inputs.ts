@@ -47,7 +47,7 @@ export function settled({ document, values }: Draft, step: Step, path: Path): un
 
 /** Makes a setting take a new input, whose default is the setting's value. */
 export function withNewInput(draft: Draft, step: Step, path: Path, shape: Shape, needed: boolean): Draft {
-  const wanted = shape.kind === "source" ? "dataset" : String(path.at(-1));
+  const wanted = shape.model ? "model" : shape.kind === "source" ? "dataset" : String(path.at(-1));
   const name = shape.given ? wanted : freeName(wanted, Object.keys(draft.document.inputs), "_");
   const input: Input = { type: inputType(shape), required: needed, common: !needed && !shape.given };
   const value = settled(draft, step, path);

@@ -2,6 +2,7 @@ import { Checkbox, MultiSelect, Select, Stack, TagsInput } from "@mantine/core";
 import { ColumnPicker, ColumnsPicker } from "@/shared/data/ColumnPicker";
 import type { ColumnSource } from "@/shared/data/columns";
 import type { Looks } from "./looks";
+import { ModelInput } from "./ModelInput";
 import { ResourceInput } from "./ResourceInput";
 import type { Shape } from "./shape";
 import { numberOrText, TypedInput } from "./TypedInput";
@@ -28,7 +29,7 @@ export function Control(props: Props) {
   );
 }
 
-function Plain({ shape: { kind, choices = [], fallback }, columns, value: given, onChange, ...rest }: Props) {
+function Plain({ shape: { kind, choices = [], fallback, model }, columns, value: given, onChange, ...rest }: Props) {
   const value = given ?? undefined;
   const usual = kind === "json" ? "" : [fallback ?? []].flat().join(", ");
   const looks = { ...rest, ...(usual && value === undefined && { placeholder: usual }) };
@@ -44,6 +45,7 @@ function Plain({ shape: { kind, choices = [], fallback }, columns, value: given,
   switch (kind) {
     case "source":
     case "destination":
+      if (model) return <ModelInput {...looks} value={value} onChange={onChange} />;
       return <ResourceInput {...looks} writes={kind === "destination"} value={value} onChange={onChange} />;
     case "flag": {
       const { withAsterisk: _, placeholder: __, ...few } = looks;

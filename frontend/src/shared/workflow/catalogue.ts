@@ -40,6 +40,7 @@ export function inputShapes({ inputs, nodes }: Document, catalogue: Catalogue): 
     return {
       ...setting,
       kind: kind ?? KINDS[input.type ?? "text"] ?? "json",
+      model: uses.some((use) => use.input === name && use.shape?.model),
       title: inputTitle(name, input),
       description: input.description || setting?.description,
       fallback: input.default ?? setting?.fallback,

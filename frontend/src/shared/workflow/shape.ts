@@ -19,6 +19,8 @@ export type Shape = {
   nullable?: boolean;
   /** The server fills it in. */
   given?: boolean;
+  /** The source is a trained model. */
+  model?: boolean;
   choices?: unknown[];
   range?: string;
   properties?: Record<string, Shape>;
@@ -73,7 +75,8 @@ export function shapeOf(root: RJSFSchema, resource: "source" | "destination" = "
       return kind ? { kind, choices: items.choices } : { kind: "list", type, items };
     }
     if (type !== "object") return { kind: "json" };
-    if (depth > 1 && Object.keys(properties ?? {}).join() === "input") return { kind: resource };
+    if (depth > 1 && Object.keys(properties ?? {}).join() === "input")
+      return { kind: resource, ...(schema.format === "model" && { model: true }) };
     if (properties) {
       const inner = mapValues(properties, (property, name) => shape(property, name, depth));
       return { kind: "group", type, properties: inner, required: schema.required };
