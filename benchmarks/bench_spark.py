@@ -34,7 +34,7 @@ from yieldminer_workers.config import WorkerConfig
 from yieldminer_workers.engines import spark as sessions
 from yieldminer_workers.store import ArtifactStore
 
-SHAPE, LOG_SHAPE, LARGE_SHAPE = (50_000, 200), (10_000, 2_000), (360_000, 2_000)
+SHAPE, LOG_SHAPE, LARGE_SHAPE = (50_000, 100), (10_000, 2_000), (360_000, 2_000)
 PENALTIES, FOLDS = np.geomspace(0.2, 0.002, 7).tolist(), 3
 HIGH = 1.28
 """A tenth of the readings are above it."""
@@ -94,8 +94,11 @@ def class_rules(graded, frame, names):
         return {(rule.items, rule.bad) for rule in rules_in(bits, least, confidence, 6)}
 
     def peer():
-        rules = FPGrowth(minSupport=(least - 0.5) / rows, minConfidence=confidence).fit(frame).associationRules
-        found = rules.filter(sql.col("consequent")[0] == -1).collect()
+        model = FPGrowth(minSupport=(least - 0.5) / rows, minConfidence=confidence).fit(frame)
+        # Its rules would otherwise mine the itemsets twice.
+        itemsets = model.freqItemsets.cache()
+        found = model.associationRules.filter(sql.col("consequent")[0] == -1).collect()
+        itemsets.unpersist()
         return {(tuple(sorted(rule.antecedent)), round(rule.support * rows)) for rule in found}
 
     (ours, found), (theirs, expected) = timed(mine), timed(peer)
@@ -213,15 +216,21 @@ def larger_than_memory(spark, standalone, folder, rows, columns):
 
 
 def run():
-    # One session throughout: nobody else wants the cores.
+    # Nobody else wants the cores.
     sessions.IDLE_SECONDS = sessions.TURN_SECONDS = 3_600
     with tempfile.TemporaryDirectory() as name, running_standalone(folder := Path(name)) as standalone:
-        memory = {"spark.driver.memory": "1g", "spark.executor.memory": "640m", "spark.sql.shuffle.partitions": "2"}
-        config = WorkerConfig(spark_master=standalone.url, spark_block_mb=40, spark_options=memory)
-        with closing(sessions.Spark(config, ArtifactStore(folder / "store"))) as spark:
-            # First, while the processes hold nothing else.
+
+        def session(executor_memory, block_mb):
+            options = {"spark.driver.memory": "1g", "spark.executor.memory": executor_memory}
+            options |= {"spark.sql.shuffle.partitions": "2"}
+            config = WorkerConfig(spark_master=standalone.url, spark_block_mb=block_mb, spark_options=options)
+            return closing(sessions.Spark(config, ArtifactStore(folder / "store")))
+
+        with session("640m", 40) as spark:
             yield larger_than_memory(spark, standalone, folder, *LARGE_SHAPE)
             list(long_to_wide(spark, standalone, folder, 200, 20))
             yield from long_to_wide(spark, standalone, folder, *LOG_SHAPE)
+        # With less, MLlib would spend its time collecting garbage.
+        with session("2g", 20) as spark:
             list(against_mllib(spark, folder, 2_000, 12))
             yield from against_mllib(spark, folder, *SHAPE)
