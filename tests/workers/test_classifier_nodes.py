@@ -138,3 +138,20 @@ def test_a_tree_that_finds_nothing_to_split_on_is_still_shown():
     assert result.model.parameters == []
     assert result.model.contributions(np.empty((0, 3))).shape == (0, 3)
     assert show(result)[2].tone == "warning"
+
+
+def test_a_model_that_flags_most_good_units_is_warned_of(tmp_path):
+    row = np.arange(1_200)
+    bad = row % 8 == 0
+    reading = np.random.default_rng(0).normal(size=1_200) + 4 * bad + 2.6 * (row >= 900)
+    result, texts = templated("rare-events", graded(pl.DataFrame({"force": reading}), bad), tmp_path, keep=["force"])
+    assert result.assessment.catch.holds
+    assert texts[1].text.startswith("It flags most of the good units")
+
+
+@pytest.mark.parametrize("template", ["rare-events", "compare-classifiers"])
+def test_a_file_sorted_by_grade_is_not_said_to_be_split_in_time(template, tmp_path):
+    only = {"classifiers": ["qda"]} if template == "compare-classifiers" else {}
+    _, texts = templated(template, spot_frame().sort("grade"), tmp_path, bad=["bad"], **only)
+    assert "at random" in texts[0].text
+    assert not [text for text in texts if "of time" in text.text or "earlier" in text.text]

@@ -106,6 +106,29 @@ def test_a_chart_that_makes_no_sense_is_refused(settings, said):
 def test_a_file_sorted_by_grade_is_refused():
     with pytest.raises(InputError, match="sorted by 'grade'"):
         chart_of(line().sort("grade"), target="grade")
+    with pytest.raises(InputError, match="sorted by 'grade'"):
+        chart_of(line().sort("grade"), parameter="oven")
+    with pytest.raises(InputError, match="sorted by 'grade'"):
+        control.instability(table_of(line().sort("grade")), control.ScreenSettings())
+    assert "order of production" in chart_of(line(), parameter="oven").notes[-1]
+
+
+@pytest.mark.parametrize("rate", [0.002, 0.005, 0.015])
+def test_rare_scrap_signals_at_a_burst_and_not_at_lone_defects(rate):
+    bad = np.random.default_rng(0).random(40_000) < rate
+    bad[30_000:30_008] = True
+    result = chart_of(pl.DataFrame({"grade": np.where(bad, "SCRAP", "GOOD")}), target="grade")
+    signals = [at for at, rules in zip(result.plots[0].at, result.plots[0].rules, strict=True) if rules]
+    assert 30_001 in signals
+    assert len(signals) <= 5
+
+
+def test_a_short_table_with_two_bad_units_gets_its_scrap_chart():
+    frame = pl.DataFrame({"grade": np.where(np.isin(np.arange(200), [40, 130]), "SCRAP", "GOOD")})
+    result = chart_of(frame, target="grade")
+    assert (result.points, result.changes, result.signals) == (20, [], [])
+    with pytest.raises(InputError, match="smaller subgroup size"):
+        chart_of(frame, target="grade", subgroup_size=50)
 
 
 @pytest.mark.parametrize(

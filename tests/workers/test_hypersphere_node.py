@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
 from yieldminer_algorithms.hypersphere.result import HypersphereResult
+from yieldminer_algorithms.intervals import Estimate
 from yieldminer_workers.nodes.hypersphere import HypersphereSettings, hypersphere
 from yieldminer_workers.nodes.outcome import RoleSettings, roles
 from yieldminer_workers.store import ArtifactStore
 from yieldminer_workers.tables.table import Table
+from yieldminer_workers.views.hypersphere import show_hypersphere
 from yieldminer_workers.views.parts import Grid
 from yieldminer_workers.views.run import show_run
 from yieldminer_workers.workflow.document import load
@@ -42,6 +46,22 @@ def test_the_template_flags_the_hot_units_with_or_without_grades(tmp_path, grade
     alarms, rivals = (part for part in parts if isinstance(part, Grid))
     assert "oven = 2" in alarms.rows[0][-1]
     assert rivals.rows[0][1] == result.false_alarms.value
+
+
+def test_a_few_catches_prove_nothing_while_the_false_alarms_are_as_uncertain():
+    sure = result_of(line())
+    unsure = replace(sure, caught=Estimate(0.1, 0.02, 0.35), false_alarms=Estimate(0, 0, 0.1))
+    assert ["do not rely" in str(show_hypersphere(result)) for result in (sure, unsure)] == [False, True]
+
+
+def test_two_bad_units_are_enough_for_the_template(tmp_path):
+    line(720).write_csv(tmp_path / "line.csv")
+    run = run_workflow(load("hypersphere"), {"dataset": tmp_path / "line.csv", "target": "grade"})
+    assert (run.results["hypersphere"].validation.bad, run.results["hypersphere"].validation.caught) == (2, 2)
+
+
+def test_a_file_sorted_by_grade_has_no_later_units():
+    assert "held-out units" in show_hypersphere(result_of(line().sort("grade")))[0].text
 
 
 def test_a_stored_model_scores_the_same(tmp_path):

@@ -67,7 +67,7 @@ def compare(
             region_of(models, sample, mapped) if len(mapped) == 2 else None,
             costs.miss,
             int(fold.max()) + 1,
-            by_time,
+            by_time and sample.units.clock_kind != "none",
             list(options.specificities),
             units,
             bad,

@@ -18,6 +18,8 @@ DEFAULT_RULES = (1, 2, 3)
 DEFAULT_SMOOTHING = 0.2
 LEAST_POINTS = 5
 _MOST_FOR_RANGES = 8
+_WITHIN_LIMIT = 0.99865
+"""The share of normal readings below 3 sigma."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,10 @@ class _Points:
         self.readings, self.sizes = readings[known], np.bincount(self.own)
         self.base = np.arange(len(first)) < (len(first) if baseline is None else baseline)
         if (count := self.base.sum()) < LEAST_POINTS:
-            raise InputError(f"Only {count} points are there to set the limits; at least {LEAST_POINTS} are needed.")
+            remedy = "Add more data" if subgroups is None else "Add more data, or set a smaller subgroup size"
+            raise InputError(
+                f"Only {count} points are there to set the limits; at least {LEAST_POINTS} are needed. {remedy}."
+            )
         self.means = np.bincount(self.own, self.readings) / self.sizes
         self.centre = float(np.average(self.means[self.base], weights=self.sizes[self.base]))
         self.several = self.base & (self.sizes > 1)
@@ -139,12 +144,18 @@ class _Points:
         return ControlChart(kind, [level, *spreads], self.means, sigma, self.point)
 
     def laney(self, rules: Collection[int]) -> ControlChart:
+        from scipy.stats import binom
+
         if not self.several.any() or not np.isin(self.readings, (0, 1)).all():
             raise InputError("Laney's chart needs subgroups of units that are each good or bad.")
         sigma = _varying(math.sqrt(self.centre * (1 - self.centre)))
         binomial = sigma / np.sqrt(self.sizes)
         excess = _varying(short_term(((self.means - self.centre) / binomial)[self.base]))
-        level = _track("Scrap rate", self.means, self.centre, binomial * excess, rules, 1)
+        # Where a point expects under one bad unit, the normal limit flags lone defects, and runs of none are usual.
+        sparse = self.sizes * self.centre < 1
+        exact = ((binom.ppf(_WITHIN_LIMIT, self.sizes, self.centre) + 0.5) / self.sizes - self.centre) / 3
+        level = _track("Scrap rate", self.means, self.centre, np.maximum(binomial * excess, sparse * exact), rules, 1)
+        level.rules[sparse] &= 1 << 1
         return ControlChart("laney", [level], self.means, sigma, self.point)
 
     def _spread(self, ranges: bool) -> tuple[list[Track], float]:

@@ -51,7 +51,7 @@ def screen(dataset: Dataset, scanned: int = 20, false_alarm_rate: float = LEVEL)
         ranking.append(Instability(parameter.name, float(index[row]), bool(moves[row]), float(beyond[row]), changes))
     notes = [f"Each product's own level ('{units.product.column}') is taken out first."] if units.product else []
     if left_out := len(dataset.parameters) - len(columns):
-        notes.append(f"Left out: {left_out:,} that are categories, constant, or read at under {LEAST_POINTS} points.")
+        notes.append(f"Left out as categories, constant, or read at under {LEAST_POINTS} points: {left_out:,}.")
     return Screen(ranking, units.clock_kind, len(at), charts[:_CHARTS], tuple(notes))
 
 

@@ -23,7 +23,7 @@ from yieldminer_algorithms.multiplicity import LEVEL
 from yieldminer_algorithms.timeline import peaks
 
 _STRETCHES, _MOST_SIGNALS = 500, 5_000
-_UNITS_PER_RATE = 50
+_UNITS_PER_RATE, _LEAST_PER_RATE, _WANTED_RATES = 50, 3, 20
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def study(parameter: Parameter, readings: Floats, units: Units, options: ChartOp
     if size is None and units.lot_names is not None:
         subgroups = units.lot[order]
     else:
-        subgroups = np.arange(len(units)) // (size or (_UNITS_PER_RATE if options.chart == "laney" else 1))
+        subgroups = np.arange(len(units)) // (size or _usual_size(len(units), options))
     readings, baseline = readings[order], options.baseline
     chart = control_chart(
         readings, subgroups, options.chart, baseline=baseline, rules=options.rules, smoothing=options.smoothing
@@ -62,6 +62,13 @@ def study(parameter: Parameter, readings: Floats, units: Units, options: ChartOp
         raise InputError("Spec limits apply to a measurement, not to the scrap rate. Name a parameter.")
     capability = capability_of(readings[known], chart.sigma, options.lower_limit, options.upper_limit)
     return replace(result, capability=capability)
+
+
+def _usual_size(count: int, options: ChartOptions) -> int:
+    """A short table gets smaller points, enough to scan; but frozen limits must not depend on the table's length."""
+    if options.chart != "laney":
+        return 1
+    return _UNITS_PER_RATE if options.baseline else min(max(count // _WANTED_RATES, _LEAST_PER_RATE), _UNITS_PER_RATE)
 
 
 def need_order(units: Units) -> None:

@@ -9,16 +9,30 @@ from pydantic import Field
 from yieldminer_algorithms.chart_patterns.kernel_table import Features, KernelTable, compare_kernels
 from yieldminer_algorithms.control.charts import LEAST_POINTS, Kind
 from yieldminer_algorithms.control.result import ControlResult, Screen
-from yieldminer_algorithms.control.study import ChartOptions, study
-from yieldminer_algorithms.data import Parameter
-from yieldminer_algorithms.data.frames import matrix_of
+from yieldminer_algorithms.control.study import ChartOptions, need_order, study
+from yieldminer_algorithms.data import Outcome, Parameter, Units
+from yieldminer_algorithms.data.frames import labels_of, matrix_of
 from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.data import columns_of
 from yieldminer_workers.tables.table import Table
+from yieldminer_workers.tables.target import BAD_GRADES
 from yieldminer_workers.tables.to_dataset import maybe_outcome, to_dataset, units_of
 from yieldminer_workers.views.control import show_control_chart
 from yieldminer_workers.views.instability import show_kernels, show_screen
 from yieldminer_workers.workflow.node import ColumnName, Context, Settings, node
+
+
+def _in_order(table: Table) -> Table:
+    """A file that is sorted by its grades shows shifts that never were, whether or not they are named as the target."""
+    if table.with_role("time"):
+        return table
+    for name, column in table.columns.items():
+        if column.role == "parameter" and column.type == "category":
+            grades = labels_of(table.data[name])
+            if any(is_bad := [grade.casefold() in BAD_GRADES for grade in grades.names]):
+                need_order(Units.of(Outcome(name, "pass_fail", np.array([*is_bad, 0.0])[grades.codes])))
+    note = "No column is taken as the time, so this holds only if the rows are in the order of production."
+    return table.changed(None, None, note)
 
 
 class ChartSettings(Settings):
@@ -27,7 +41,7 @@ class ChartSettings(Settings):
     chart: Kind = "auto"
     """By default, whichever suits the subgroups."""
     subgroup_size: int | None = Field(None, ge=1)
-    """Consecutive units per point. By default a point is a lot; with no lots, one unit, or 50 for a scrap rate."""
+    """Consecutive units per point. By default a lot; with no lots, one unit, or up to 50 for a scrap rate."""
     baseline: int | None = Field(None, ge=LEAST_POINTS)
     """The limits and capability come from this many first points, and stay put as data is added. By default all."""
     rules: list[Literal[1, 2, 3, 4, 5, 6, 7, 8]] = [1, 2, 3]
@@ -47,6 +61,7 @@ def control_chart(table: Table, settings: ChartSettings) -> ControlResult:
     """Charts a parameter or the scrap rate, marks trends, shifts and cycles, and gives Cp, Cpk and Ppk."""
     if (name := settings.parameter or table.with_role("target")) is None:
         raise InputError("Name a parameter to chart, or a target whose scrap rate to chart.")
+    table = _in_order(table)
     column, units = table.columns[name := table.need(name)], units_of(table, maybe_outcome(table))
     parameter, options = Parameter(name, unit=column.unit), settings.model_dump(exclude={"parameter"})
     options |= {side: getattr(column, side) for side in ("lower_limit", "upper_limit") if options[side] is None}
@@ -76,6 +91,7 @@ def instability(table: Table, settings: ScreenSettings) -> Screen:
     """Ranks all measurements by how much they move over time, and tells how and when the worst did."""
     from yieldminer_algorithms.control.screen import screen
 
+    table = _in_order(table)
     result = screen(to_dataset(table, maybe_outcome(table)), **settings.model_dump())
     return replace(result, notes=result.notes + table.notes)
 

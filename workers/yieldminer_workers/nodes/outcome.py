@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from yieldminer_workers.tables.roles import assign_roles
 from yieldminer_workers.tables.table import Role, Schema, Table, find_column
-from yieldminer_workers.tables.target import settle_target
+from yieldminer_workers.tables.target import MIN_BAD, settle_target
 from yieldminer_workers.workflow.node import ColumnHint, ColumnName, Settings, node
 
 
@@ -40,12 +40,16 @@ def _schema(table: Schema, settings: RoleSettings) -> Schema:
 @node("Outcome and roles", "Prepare", schema=_schema)
 def outcome(table: Table, settings: OutcomeSettings) -> Table:
     """Names the target, recognises lots, time and product, and sets aside constant and identifier columns."""
-    return roles(table, settings)
+    return _assigned(table, settings, MIN_BAD)
 
 
 @node("Roles", "Prepare", schema=_schema)
 def roles(table: Table, settings: RoleSettings) -> Table:
-    """Does what 'Outcome and roles' does, for steps that need no target."""
+    """Does what 'Outcome and roles' does, for steps that need no target. One bad unit is enough for those."""
+    return _assigned(table, settings, 1)
+
+
+def _assigned(table: Table, settings: RoleSettings, least_bad: int) -> Table:
     ignored = {
         name: replace(table.columns[name], role="ignored", set_aside="ignored")
         for name in (find_column(name, table.columns) for name in settings.ignore)
@@ -59,5 +63,5 @@ def roles(table: Table, settings: RoleSettings) -> Table:
     }
     table = table.changed(None, ignored)
     return assign_roles(
-        table if settings.target is None else settle_target(table, settings.target, settings.bad), named
+        table if settings.target is None else settle_target(table, settings.target, settings.bad, least_bad), named
     )

@@ -22,8 +22,11 @@ _HIGH_IS_BAD = re.compile(r"scrap|defect|reject|fail|loss|error|waste|rework|imp
 _LOW_IS_BAD = re.compile(r"yield|efficiency|purity|strength|quality")
 
 
-def settle_target(table: Table, target: str, bad: Sequence[str]) -> Table:
-    """Leave out ungraded units and record the bad grades, or the bad direction of a number."""
+def settle_target(table: Table, target: str, bad: Sequence[str], least: int = MIN_BAD) -> Table:
+    """Leave out ungraded units and record the bad grades, or the bad direction of a number.
+
+    Good and bad units must each number `least`.
+    """
     name = table.need(target)
     series, notes = table.data[name], list[str]()
     if table.columns[name].type == "time":
@@ -36,7 +39,7 @@ def settle_target(table: Table, target: str, bad: Sequence[str]) -> Table:
     if series.n_unique() < 2:
         found = f"is '{series[0]}' for every graded unit" if len(series) else "is empty"
         raise InputError(f"'{name}' {found}, so there is nothing to compare. Both good and bad units are needed.")
-    chosen = _direction(series, bad, notes) or _bad_grades(series, bad, notes)
+    chosen = _direction(series, bad, notes) or _bad_grades(series, bad, least, notes)
     if len(series) < MIN_UNITS:
         raise InputError(f"Only {len(series)} units have a '{name}'; at least {MIN_UNITS} are needed.")
     return replace(table.changed(frame, None, *notes), bad=chosen)
@@ -66,7 +69,7 @@ def _direction(series: pl.Series, bad: Sequence[str], notes: list[str]) -> tuple
     return (direction,)
 
 
-def _bad_grades(series: pl.Series, bad: Sequence[str], notes: list[str]) -> tuple[str, ...]:
+def _bad_grades(series: pl.Series, bad: Sequence[str], least: int, notes: list[str]) -> tuple[str, ...]:
     grades = labels_of(series)
     counts = dict(zip(grades.names, np.bincount(grades.codes).tolist(), strict=True))
     if bad:
@@ -84,8 +87,8 @@ def _bad_grades(series: pl.Series, bad: Sequence[str], notes: list[str]) -> tupl
     chosen = list(dict.fromkeys(chosen))
     bad_count = sum(counts[grade] for grade in chosen)
     for count, kind in ((bad_count, "bad"), (len(series) - bad_count, "good")):
-        if count < MIN_BAD:
-            raise InputError(f"Only {count} of {len(series):,} units are {kind}; at least {MIN_BAD} are needed.")
+        if count < least:
+            raise InputError(f"Only {count} of {len(series):,} units are {kind}; at least {least} are needed.")
     return tuple(chosen)
 
 

@@ -40,6 +40,9 @@ def verdict(model: str, validation: Validation, assessment: Assessment) -> list[
     elif tried.bad < _FEW_DEFECTS:
         few = f"With only {plural(tried.bad, 'bad unit')} to test on, the share that it will catch"
         parts.append(Text(f"{few} may be anywhere from {span(catch.caught)}.", "warning"))
+    if catch.holds and catch.false_alarms.value > 0.5:
+        most = "It flags most of the good units too, so it can hardly sort them."
+        parts.append(Text(f"{most} The process may have changed since it learnt.", "warning"))
     return parts
 
 

@@ -7,6 +7,7 @@ from yieldminer_workers.views.parts import Chart
 
 BAD = "#c8452d"
 GOOD = "#8fa6ba"
+INK = "#2a3440"
 MAIN = "#22577a"
 MUTED = "#6b7683"
 SHADE = "rgba(200, 69, 45, 0.09)"
@@ -32,7 +33,7 @@ def chart(
         "yaxis": y,
         "height": 270,
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
-        "font": {"family": "Inter, system-ui, sans-serif", "size": 12, "color": "#2a3440"},
+        "font": {"family": "Inter, system-ui, sans-serif", "size": 12, "color": INK},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "showlegend": sum("name" in trace for trace in data) > 1,

@@ -7,7 +7,7 @@ import numpy as np
 from yieldminer_algorithms.contest.result import Contest, League, MapAxis, Measure, Name, RegionMap
 from yieldminer_workers.views.amounts import plural
 from yieldminer_workers.views.assessment import errors, line, roc_chart, tested_roc, verdict
-from yieldminer_workers.views.charts import BAD, MAIN, axis, chart, label
+from yieldminer_workers.views.charts import BAD, INK, MAIN, axis, chart, label
 from yieldminer_workers.views.parts import Cell, Chart, Format, Grid, Heading, Part, Text, formatted
 
 _TITLES: dict[Name, str] = {
@@ -21,7 +21,7 @@ _TITLES: dict[Name, str] = {
     "logistic": "Logistic regression",
     "qda": "QDA",
 }
-_COLOURS = (BAD, MAIN, "#2f9e77", "#e09f3e", "#8a5fb0", "#3fa7d6", "#9c6b4e", "#d4749f", "#8fa6ba")
+_COLOURS = (BAD, MAIN, "#2f9e77", "#e09f3e", "#8a5fb0", "#8c9a2b", "#9c6b4e", "#d4749f", "#8fa6ba")
 _MEASURES: dict[Measure, tuple[str, Format]] = {
     "cost": ("Cost", "number"),
     "auc": ("AUC", "number"),
@@ -62,10 +62,10 @@ def _account(result: Contest) -> list[Part]:
     first, *others = result.leagues["cost"].standings
     tied = [_TITLES[standing.name] for standing in others if (standing.p_corrected or 0) > 0.05]
     said = (
-        f"Models predict whether {result.bad_means}. {result.units:,} earlier units ({result.bad:,} bad) were cut into "
-        f"{result.folds} {folds}, and each was scored by models that were tuned and fitted on the others. Cost counts "
-        f"false alarms per 1,000 units, with a missed defect worth {formatted(result.miss_cost, 'number')}; "
-        f"with no model it is {formatted(result.idle_cost, 'number')}."
+        f"Models predict whether {result.bad_means}. The {result.units:,} units outside the test ({result.bad:,} bad) "
+        f"were cut into {result.folds} {folds}, and each was scored by models that were tuned and fitted on the "
+        "others. Cost counts false alarms per 1,000 units, with a missed defect worth "
+        f"{formatted(result.miss_cost, 'number')}; with no model it is {formatted(result.idle_cost, 'number')}."
     )
     if tied:
         close = f"{len(tied)} of the others" if len(tied) > 2 else " and ".join(tied)
@@ -125,7 +125,7 @@ def _cost_chart(result: Contest) -> Chart:
     bars = _bars([(_TITLES[s.name], s.mean) for s in standings])
     bars |= {
         "marker": {"color": _COLOURS[: len(standings)]},
-        "error_x": {"array": [s.error for s in standings], "thickness": 1},
+        "error_x": {"array": [s.error for s in standings], "thickness": 1, "color": INK},
     }
     x, y = axis("False alarms, or their worth, per 1,000 units"), axis(autorange="reversed", ticksuffix=" ")
     return chart("Cost of mistakes, with standard errors", [bars], x, y, height=360)

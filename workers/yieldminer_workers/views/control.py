@@ -70,7 +70,8 @@ def _verdict(result: ControlResult) -> str:
         "has too few points to scan for patterns" if result.changes is None else "shows no clear trend, shift or cycle"
     )
     if beyond := sum(count for rule, count, _ in result.signals if rule == 1):
-        return f"{what} {said}; it is beyond its limits at {beyond:,} of {result.points:,} points."
+        counted = f"at {beyond:,} of {result.points:,} points, where chance gives about 1 in 300"
+        return f"{what} {said}; it is beyond its limits {counted}."
     return f"{what} {said}."
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from yieldminer_algorithms.cba.trial import Catch
 from yieldminer_algorithms.data.units import moment
 from yieldminer_algorithms.hypersphere.result import HypersphereResult
 from yieldminer_workers.views.amounts import level_range, plural
@@ -14,7 +15,7 @@ def show_hypersphere(result: HypersphereResult) -> list[Part]:
     model, tried = result.model, result.validation
     learnt = (
         f"{plural(len(model.centres), 'sphere')} over {plural(len(model.parameters), 'parameter')}, learnt on "
-        f"{result.learnt:,} earlier {'good units' if result.target else 'units, all taken as good'}. "
+        f"{result.learnt:,} {'good units' if result.target else 'units, all taken as good'}. "
         f"{tried.method} ({plural(tried.good + tried.bad, 'unit')}) had no part in making the model."
     )
     parts: list[Part] = [*_verdict(result), *_warnings(result), Text(learnt, "note"), _scores(result)]
@@ -35,7 +36,8 @@ def show_hypersphere(result: HypersphereResult) -> list[Part]:
 
 def _verdict(result: HypersphereResult) -> list[Part]:
     tried, asked = result.validation, f"{100 * result.model.false_alarm_rate:g}%"
-    lead = f"{tried.caught + tried.false_alarms:,} of {tried.good + tried.bad:,} later units are unlike the earlier"
+    whose = "held-out units are unlike the other" if result.clock == "none" else "later units are unlike the earlier"
+    lead = f"{tried.caught + tried.false_alarms:,} of {tried.good + tried.bad:,} {whose}"
     lead += " good ones" if result.target else " ones"
     if result.drivers and 4 * result.drivers[0][1] >= max(len(result.alarms), 12):
         lead += f", most often in {result.drivers[0][0]}"
@@ -50,11 +52,11 @@ def _warnings(result: HypersphereResult) -> list[Part]:
     rate, caught, false_alarms, said = result.model.false_alarm_rate, result.caught, result.false_alarms, []
     if not result.model.blended:
         said.append("The radii come from the paper's formula, which does not hold the false-alarm rate.")
-    elif false_alarms and false_alarms.low > rate:
+    elif false_alarms and false_alarms.low > rate and result.clock != "none":
         said.append("The process has moved since the earlier lots. If that is harmless, learn on more recent units.")
     if result.learnt + 1 < 1 / rate:
         said.append(f"Measuring so low a rate takes {1 / rate - 1:,.0f} good units, so the limit is an extrapolation.")
-    if caught and false_alarms and caught.low <= false_alarms.value:
+    if caught and false_alarms and not Catch(caught, false_alarms).holds:
         said.append("Scrap raises no more alarms than chance could explain: do not rely on this model to catch it.")
     return [Text(text, "warning") for text in said]
 
@@ -70,7 +72,7 @@ def _scores(result: HypersphereResult) -> Chart:
             traces.append({"name": name, **data, **look})
     limit = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1, "line": {"color": BAD, "width": 1}}
     whole = len(result.scores) == result.validation.good + result.validation.bad
-    title = "Later units" if whole else "The strangest later unit of each stretch"
+    title = "Units that the model has not seen" if whole else "The strangest unseen unit of each stretch"
     y = axis("Score (alarm above 1)", type="log", minorloglabels="complete")
     return chart(title, traces, time_axis(result.clock), y, wide=True, shapes=[limit])
 

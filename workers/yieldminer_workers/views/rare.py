@@ -66,12 +66,12 @@ def _account(selection: Selection) -> str:
         f"{screening.kept:,} were left when near-copies had gone. "
     )
     judged = (
-        f"on {selection.folds} stretches of time, each by models that were screened and fitted without it"
+        f"in {selection.folds} folds, each by models that were screened and fitted without it"
         if selection.folds > 1
         else "on the last third, after fitting on the first two"
     )
     return (
-        f"{screened if screening.best else ''}Within {selection.units:,} earlier units ({selection.bad:,} bad), "
+        f"{screened if screening.best else ''}Within {selection.units:,} units ({selection.bad:,} bad), "
         f"{len(selection.candidates)} models were judged {judged}. {_CRITERIA[selection.criterion]} chose, and ties "
         "went to fewer terms. The test played no part; the other criteria are shown for comparison."
     )

@@ -7,6 +7,9 @@ const ON_DARK: Record<string, string> = {
   [COLOURS.good]: "#62788c",
   [COLOURS.muted]: "#9aa6b2",
   "rgba(200, 69, 45, 0.09)": "rgba(255, 138, 107, 0.14)",
+  "rgba(255,255,255,0.85)": "rgba(24, 30, 38, 0.85)",
+  "#dce8f2": "#1f3547",
+  "#f6d9d2": "#4a2a26",
   "#e9edf1": "#2c3642",
   "#2a3440": "#d3dae2",
 };
