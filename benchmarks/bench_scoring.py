@@ -14,7 +14,7 @@ import polars as pl
 
 from benchmarks.harness import Comparison
 from tests.backend.api.support import Real, finished, new_config, ok, upload
-from tests.welds import spot_welds
+from tests.welds import ultrasonic_welds
 from yieldminer_workers.live.files import loaded
 
 REQUESTS = 2_000
@@ -79,8 +79,8 @@ def asking(port, path, headers):
 
 
 def run():
-    X, y = spot_welds(0)
-    frame = pl.DataFrame(X)
+    X, y = ultrasonic_welds(0)
+    frame = pl.DataFrame(X, orient="row")
     bodies = [json.dumps({"unit": unit}).encode() for unit in frame.tail(REQUESTS).to_dicts()]
     with tempfile.TemporaryDirectory() as folder, Real(new_config(Path(folder, "home"))) as server:
         expert = server.client("expert")

@@ -17,8 +17,12 @@ LEVEL = 0.01
 """The most that chance alone may raise one kind of alert in one check."""
 MIN_LOTS, MIN_UNITS = 3, 20
 _LEAST_SHIFT = 0.14
-"""Of a trait, which runs from 0 to 1. For a normal reading's rank it is half a standard deviation."""
+"""Of a trait, which usually runs from 0 to 1. For a normal reading's rank it is half a standard deviation."""
+_FARTHEST = 3
+"""Usual ranges beyond its end that a reading can count for, so that a glitch weighs little."""
 _LEAST_CHANGE = 0.1
+_LEAST_FREEDOM = 8
+"""Traits are bounded, so their tails are never as heavy as those of Student's t on a few lots."""
 _SHARES = np.linspace(0.025, 0.975, 20)
 _SAMPLE_CELLS, _SAMPLE_UNITS = 2_000_000, (1_000, 50_000)
 _CHANGES = {
@@ -76,12 +80,15 @@ def _traits(readings: Floats, parameter: Parameter, marks: list[float]) -> Float
     else:
         first = (np.searchsorted(marks, readings) + np.searchsorted(marks, readings, "right")) / (2 * len(marks))
         second = np.abs(2 * first - 1)
+        # A rank stops at the usual range's ends, and by it alone no move of a wandering reading would ever be clear.
+        if (width := marks[-1] - marks[0]) > 0:
+            first += (readings - readings.clip(marks[0], marks[-1])).clip(-_FARTHEST * width, _FARTHEST * width) / width
     return np.array([np.where(gaps, np.nan, first), np.where(gaps, np.nan, second), gaps])
 
 
 def _by_lot(traits: Floats, lots: Ints) -> list[Floats]:
     """Each trait's means, of the lots that have it."""
-    means = []
+    means: list[Floats] = []
     for trait in traits:
         known = ~np.isnan(trait)
         counts = np.bincount(lots[known])
@@ -127,20 +134,22 @@ def drifts(baseline: Baseline, parameters: list[Parameter], values: Floats, unit
     worth = min(1, len(units) / units.lot_count / baseline.lot_size)
     found = []
     for parameter, usual, readings in zip(parameters, baseline.usual, values, strict=True):
-        changes = []
-        for trait, means in enumerate(_by_lot(_traits(readings, parameter, usual.marks), units.lot)):
-            if len(means) < MIN_LOTS or abs(shift := float(means.mean()) - usual.mean[trait]) < _LEAST_SHIFT:
-                continue
-            free = (1 - usual.memory[trait]) / (1 + usual.memory[trait])
+        traits = _by_lot(_traits(readings, parameter, usual.marks), units.lot)
+        shifts = [float(m.mean()) - was if len(m) >= MIN_LOTS else 0 for m, was in zip(traits, usual.mean, strict=True)]
+        sizes = np.abs(shifts)
+        if parameter.levels is None:
+            # Readings that have moved are also farther from the middle, which is no change of spread.
+            sizes[1] -= sizes[0]
+        for trait in np.flatnonzero(sizes >= _LEAST_SHIFT).tolist():
+            free, means = (1 - usual.memory[trait]) / (1 + usual.memory[trait]), traits[trait]
             old, new = max(baseline.lots * free, 2), max(len(means) * worth * free, 1)
             variance = usual.variance[trait] * old / (old - 1)
             error = math.sqrt(variance / old + max(variance / new, float(means.var(ddof=1)) / len(means), 1e-6))
-            p = 2 * float(stdtr(max(old - 1, 8), -abs(shift) / error)) * 3 * len(parameters)
+            p = 2 * float(stdtr(max(old - 1, _LEAST_FREEDOM), -sizes[trait] / error)) * len(traits) * len(parameters)
             if p <= LEVEL:
-                said = (*_CHANGES[parameter.levels is not None], _GAPS)[trait][shift > 0]
-                changes.append(Drift(parameter.name, said, abs(shift), p))
-        # A moved reading is also far from the middle.
-        found += changes[:1]
+                said = (*_CHANGES[parameter.levels is not None], _GAPS)[trait][shifts[trait] > 0]
+                found.append(Drift(parameter.name, said, float(sizes[trait]), p))
+                break
     return sorted(found, key=lambda drift: (-drift.shift, drift.parameter))
 
 

@@ -56,6 +56,13 @@ def test_a_change_is_named(column, change, said):
     assert drifts(usual, PARAMETERS, values[:, :20], units(lots[:20])) is None
 
 
+def test_a_large_move_shows_even_on_a_line_that_wanders():
+    values, lots = line(np.random.default_rng(3), 80, 0.8)
+    values[0, 600:] += 12
+    found = drifts(baseline(values[:, :600].copy(), lots[:600]), PARAMETERS, values[:, 600:], units(lots[600:] - 60))
+    assert [drift.parameter for drift in found] == ["p0"]
+
+
 def test_many_misses_in_one_lot_are_no_fall_but_a_few_in_each_of_many_are():
     missed = np.zeros(40, dtype=bool)
     assert not rate_of(missed, np.zeros(40, dtype=np.int64), (50, 40), should=True).worse

@@ -1,7 +1,7 @@
 """A trained model with all that is needed to use it elsewhere."""
 
 import hashlib
-import math
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -42,7 +42,7 @@ class Model:
     """The training table's columns for the unit, lot, time and target."""
     bad: list[str]
     """The bad grades; for a number, the bad direction."""
-    good_range: tuple[float | None, float | None] | None
+    good_range: tuple[float, float] | None
     """Of a numeric target."""
     baseline: Baseline
 
@@ -80,9 +80,8 @@ def model_of(trained: Trained, table: Table) -> Model:
     idle = {name: replace(c, role="ignored") for name in unused if (c := table.columns[name]).role == "parameter"}
     outcome = maybe_outcome(table)
     dataset = to_dataset(table.changed(None, idle), outcome)
-    if any(known not in dataset.parameters for known in trained.model.parameters if known.levels) or not (
-        set(names) <= dataset.index.keys()
-    ):
+    levels = {parameter.name: parameter.levels for parameter in dataset.parameters}
+    if levels != {parameter.name: parameter.levels for parameter in trained.model.parameters}:
         raise InputError("This is not the table that the model was trained on. Connect the same one to both steps.")
     return Model(
         METHODS[type(trained)],
@@ -95,9 +94,9 @@ def model_of(trained: Trained, table: Table) -> Model:
     )
 
 
-def _good_range(outcome: Outcome) -> tuple[float | None, float | None] | None:
+def _good_range(outcome: Outcome) -> tuple[float, float] | None:
     if outcome.kind != "number":
         return None
-    good = outcome.values[~outcome.is_bad]
-    low, high = float(good.min(initial=math.inf)), float(good.max(initial=-math.inf))
-    return None if outcome.bad == "high" else low, None if outcome.bad == "low" else high
+    good, far = outcome.values[~outcome.is_bad], sys.float_info.max
+    low, high = float(good.min(initial=far)), float(good.max(initial=-far))
+    return -far if outcome.bad == "high" else low, far if outcome.bad == "low" else high

@@ -107,7 +107,7 @@ def _grades(batch: Batch) -> tuple[Flags, Flags] | None:
     if model.good_range is None:
         return graded.to_numpy(), values_of(series, Levels(model.bad)) >= 0
     values, (low, high) = values_of(series.set(~graded, None), None), model.good_range
-    return ~np.isnan(values), values.clip(low, high) != values
+    return ~np.isnan(values), (values < low) | (values > high)
 
 
 def _flagged(batch: Batch, judged: Judged, rows: Ints) -> list[Flagged]:

@@ -145,7 +145,8 @@ class Batch:
         return values
 
     def judged(self) -> Judged:
-        step, parts, reasons, unseen = max(1, _CELLS // len(self._series)), [], {}, set[int]()
+        step, parts = max(1, _CELLS // len(self._series)), []
+        reasons, unseen = dict[int, list[Reason]](), set[int]()
         for start in range(0, self.size, step):
             values = self.values(pl.int_range(start, min(start + step, self.size), eager=True))
             unseen.update(c for c, levels in enumerate(self.model.levels) if levels and (values[c] == UNSEEN).any())

@@ -12,6 +12,7 @@ import { InputsForm } from "@/shared/workflow/InputsForm";
 import { kept, type Values } from "@/shared/workflow/values";
 
 const TEMPLATES = ["rare-events", "compare-classifiers", "scrap-rules", "hypersphere"] as const;
+const OLD_DATA = ["dataset", "grades"];
 
 type Props = {
   /** For retraining: how the last version was trained, and the line that the next must join. */
@@ -23,7 +24,7 @@ type Props = {
 export function TrainDialog({ like, line, onClose }: Props) {
   const [, change] = useAddress();
   const [template, setTemplate] = useState(like?.template ?? TEMPLATES[0]);
-  const [given, setGiven] = useState<Values>(kept(like?.inputs ?? {}, (name) => name !== "dataset"));
+  const [given, setGiven] = useState<Values>(kept(like?.inputs ?? {}, (name) => !OLD_DATA.includes(name)));
   const listed = api.useQuery("get", "/api/templates").data?.items ?? [];
   const chosen = api.useQuery("get", "/api/templates/{name}", { params: { path: { name: template } } });
   const values = kept(given, (name) => name in (chosen.data?.inputs ?? {}));

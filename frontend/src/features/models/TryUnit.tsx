@@ -54,7 +54,7 @@ export function TryUnit({ inputs, version }: { inputs: Input[]; version: number 
             <Autocomplete
               key={name}
               label={name}
-              description={usual && `Usually ${range(usual)} ${unit ?? ""}`}
+              description={usual ? `Usually ${range(usual)} ${unit ?? ""}` : "A category"}
               placeholder="Not measured"
               data={levels ?? []}
               filter={({ options }) => options.slice(0, 50)}
