@@ -122,8 +122,10 @@ def _course(means: Floats) -> Traits:
     centred, count = means - means.mean(), len(means)
     squares = float(centred @ centred)
     memory = float(centred[1:] @ centred[:-1]) / squares if squares > 1e-12 else 0
-    # A short series understates its own correlation.
-    return float(means.mean()), squares / (count - 1), min(max(memory + (1 + 4 * memory) / count, 0), 0.99)
+    # A short series understates its own correlation, and too low a one costs false alerts: so its bias is added, and
+    # half its standard error.
+    memory += (1 + 4 * memory) / count + math.sqrt(max(1 - memory**2, 0) / count) / 2
+    return float(means.mean()), squares / (count - 1), min(max(memory, 0), 0.99)
 
 
 def drifts(baseline: Baseline, parameters: list[Parameter], values: Floats, units: Units) -> list[Drift] | None:

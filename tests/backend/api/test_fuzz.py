@@ -67,6 +67,8 @@ def test_no_request_gives_a_server_error(tmp_path, examples):
         operations, answers = [result.ok() for result in schema.get_all_operations()], defaultdict(list)
         # Connections come after all runs, so that no run can reach a place that was made up.
         operations.sort(key=lambda o: (o.path.startswith("/api/connections"), o.method == "delete", o.method != "get"))
+        # And webhooks are added last of all, so that nothing is ever sent to one.
+        operations.sort(key=lambda o: o.label == "POST /api/webhooks")
         for operation in operations:
             # A new admin each time, since a request may disable the last one.
             with requests.Session() as session:
