@@ -34,7 +34,7 @@ export class Saver {
   private unanswered: Draft[] = [];
   private saving: Saving;
   private sending?: Promise<void>;
-  private stashed?: { key: string; text: string };
+  private stashed?: { key: string; text: string; displaced?: string | null };
   private timer?: ReturnType<typeof setTimeout>;
   private readonly listeners = new Set<() => void>();
 
@@ -109,13 +109,18 @@ export class Saver {
 
   stash = () => {
     const { stashed } = this;
-    // Another tab may have put its own edits there.
-    if (stashed && localStorage.getItem(stashed.key) === stashed.text) localStorage.removeItem(stashed.key);
-    if (this.draft === this.saved) return;
-    const text = JSON.stringify({ ...bodyOf(this.draft), revision: this.revision });
-    this.stashed = { key: this.keyOf(this.saving.stored), text };
     try {
-      localStorage.setItem(this.stashed.key, text);
+      // Tabs share the place, so each leaves it as it found it: another's edits may be nowhere else.
+      if (stashed && localStorage.getItem(stashed.key) === stashed.text) {
+        localStorage.removeItem(stashed.key);
+        if (stashed.displaced) localStorage.setItem(stashed.key, stashed.displaced);
+      }
+      this.stashed = undefined;
+      if (this.draft === this.saved) return;
+      const key = this.keyOf(this.saving.stored);
+      const text = JSON.stringify({ ...bodyOf(this.draft), revision: this.revision });
+      this.stashed = { key, text, displaced: localStorage.getItem(key) };
+      localStorage.setItem(key, text);
     } catch {
       // The storage is full. Leaving the page still asks first.
     }
