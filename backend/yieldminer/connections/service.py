@@ -96,4 +96,9 @@ def _apart_from_store(config: Config, place: HdfsPath) -> None:
 
 
 def _identity(url: URL) -> tuple[object, ...]:
-    return url.get_backend_name(), url.host in _THIS_MACHINE or url.host, url.port or 5432, url.database
+    """PostgreSQL also takes each part as an option, and a database that is left out to be named after the user."""
+    parts = url.translate_connect_args(database="dbname", username="user") | dict(url.query)
+    host = parts.get("host")
+    is_here = host in _THIS_MACHINE or str(host).startswith("/")
+    port, database = str(parts.get("port", 5432)), parts.get("dbname") or parts.get("user")
+    return url.get_backend_name(), is_here or host, port, database

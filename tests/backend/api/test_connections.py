@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import count
 
 import pytest
+from pydantic import SecretStr
 
 from tests.backend.api.support import finished, ok
 from yieldminer.connections.service import Reference, checked, locate
@@ -128,6 +129,17 @@ def test_the_servers_own_state_is_out_of_reach(server, admin, register, find, fo
     folder.symlink_to(config.home)
     with pytest.raises(InputError, match="server's own"):
         find(files, "state.db")
+
+
+@pytest.mark.parametrize(
+    "spelling", ["mine@localhost", "x@127.0.0.1/other?dbname=mine", "x@/mine?host=/run/postgresql"]
+)
+def test_the_servers_own_database_is_known_however_it_is_spelled(server, spelling):
+    """Only the text is checked; nothing connects."""
+    config = server.services.config.model_copy(update={"database_url": SecretStr("postgresql://mine@localhost/mine")})
+    assert checked(config, "database", other := "postgresql://mine@localhost/plant") == other
+    with pytest.raises(InputError, match="server's own"):
+        checked(config, "database", f"postgresql://{spelling}")
 
 
 @pytest.mark.parametrize(
