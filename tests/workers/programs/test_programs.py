@@ -125,6 +125,7 @@ ADDS = {"output": "columns", "columns": {"score": "number"}}
     [
         ("print('x' * 10**6); raise KeyError('heat')", {}, "ended with exit code 1: .*KeyError: 'heat'$"),
         ("os.kill(os.getpid(), 9)", {}, "ended with signal 9"),
+        ("import shutil; shutil.rmtree(os.getcwd()); os.kill(os.getppid(), 9)", {}, "lost the process that watches it"),
         ("say(error='Choose\\nmore rows.')", {}, "says: Choose more rows"),
         ("", {"command": ["no-such-runtime"]}, "cannot start 'no-such-runtime'"),
         ("", {}, "wrote neither"),

@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.programs.manifest import OWN_FOLDER, Manifest
 from yieldminer_workers.workflow.node import Context
 
@@ -37,7 +36,7 @@ def workplace(manifest: Manifest, home: Path, context: Context) -> Iterator[tupl
                 if "progress" not in message:
                     return _failure(message, manifest, context)
                 context.progress(message["progress"])
-            raise InputError("The process that watches the program was ended, perhaps for lack of memory.")
+            return "lost the process that watches it, perhaps for lack of memory."
 
         yield Path(folder), run
 
