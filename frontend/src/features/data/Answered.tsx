@@ -1,7 +1,5 @@
 import { Box, LoadingOverlay } from "@mantine/core";
 import type { ComponentProps } from "react";
-import { messageOf } from "@/api/client";
-import { inAppWords } from "@/shared/data/settings";
 import { Loaded } from "@/shared/states";
 
 type Props<T> = ComponentProps<typeof Loaded<T>> & { query: { isPlaceholderData: boolean } };
@@ -19,7 +17,7 @@ export function Answered<T>({ query, children }: Props<T>) {
         loaderProps={{ size: "sm" }}
         transitionProps={{ enterDelay: 200 }}
       />
-      <Loaded query={{ data, isError, refetch, error: inAppWords(messageOf(error)) }}>{children}</Loaded>
+      <Loaded query={{ data, isError, refetch, error }}>{children}</Loaded>
     </Box>
   );
 }

@@ -13,14 +13,13 @@ import {
 } from "@mantine/core";
 import { useDisclosure, useSetState } from "@mantine/hooks";
 import { SlidersHorizontal } from "lucide-react";
-import { api, messageOf, refresh, type Schemas } from "@/api/client";
+import { api, refresh, type Schemas } from "@/api/client";
 import { FormDialog } from "@/shared/FormDialog";
 import { words } from "@/shared/format";
 import { useMay, useMayChange } from "@/shared/session/user";
 import { ColumnPicker } from "./ColumnPicker";
 import { COLUMN_TYPES, type ColumnType, datasetColumns } from "./columns";
 import { datasetName } from "./names";
-import { inAppWords } from "./settings";
 import type { Dataset } from "./upload";
 
 type Options = Schemas["ReadOptions"];
@@ -83,7 +82,7 @@ function ReadingDialog({ dataset, onClose }: { dataset: Dataset; onClose: () => 
       title={`How to read ${datasetName(dataset)}`}
       verb="Read again"
       disabled={!mayChange}
-      sending={{ error: error && inAppWords(messageOf(error)), isPending }}
+      sending={{ error, isPending }}
       onClose={onClose}
       onSubmit={() => mutate({ params: { path: { id: dataset.id } }, body: { reading: options } })}
     >
