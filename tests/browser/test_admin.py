@@ -1,8 +1,7 @@
 from playwright.sync_api import expect
 from sqlalchemy import select
 
-from tests.browser.findings import assert_accessible, choose
-from tests.browser.support import HOSTILE
+from tests.browser.support import HOSTILE, assert_accessible, choose
 from yieldminer.connections.models import Connection
 
 

@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -246,3 +248,38 @@ def test_a_viewer_sees_results_and_can_change_nothing(app, admin, small):
     for name in ("Run all", "Run up to here", "Undo", "Steps", "Add a note"):
         expect(page.get_by_role("button", name=name, exact=True)).to_have_count(0)
     assert serious_violations(page) == []
+
+
+def test_an_analysis_asks_for_an_outcome_whose_grades_are_then_offered(app, small):
+    bench = opened(app, document(step("why", "causes"), edges=["read why"]), small)
+    bench.open("Causes")
+    expect(bench.settings).to_contain_text("The table has no outcome yet.")
+    bench.open("Read table")
+    bench.add("Outcome and roles")
+    bench.choose("Target", "grade")
+    bench.settings.get_by_role("combobox", name="Bad", exact=True).click()
+    expect(bench.page.get_by_role("option")).to_have_text(["ok", "scrap"])
+    bench.page.get_by_role("option", name="scrap").click()
+    assert bench.stored()["draft"]["nodes"][-1]["settings"] == {"target": "grade", "bad": ["scrap"]}
+
+    bench.page.goto(f"/workflows/new?template=root-cause&dataset={small['dataset']}")
+    bench.choose("Outcome", "grade", inputs := bench.page.get_by_role("region", name="Inputs"))
+    inputs.get_by_role("combobox", name="Bad grades").click()
+    expect(bench.page.get_by_role("option")).to_have_text(["ok", "scrap"])
+
+
+def test_a_program_that_an_admin_adds_is_in_the_palette_with_its_form(app, small):
+    shutil.copytree(Path(__file__).parents[2] / "examples/programs/spikes", app.real.config.programs_folder / "spikes")
+    bench = opened(app, document(), small)
+    bench.open("Read table")
+    bench.add("Spikes (Java)")
+    expect(bench.settings).to_contain_text("Needs a value.")
+    bench.choose("Column", "temp")
+    neighbours = bench.settings.get_by_role("textbox", name="Neighbours")
+    expect(neighbours).to_have_attribute("placeholder", "10")
+    neighbours.fill("0")
+    expect(bench.settings).to_contain_text("Should be greater than or equal to 1.")
+    neighbours.fill("3")
+    _, added = bench.stored()["draft"]["nodes"]
+    assert (added["type"], added["settings"]) == ("spikes", {"column": "temp", "neighbours": 3})
+    expect(bench.links).to_have_count(1)

@@ -9,8 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.backend.api.support import ok, upload
-from tests.browser.findings import assert_accessible, choose
-from tests.browser.support import HOSTILE
+from tests.browser.support import HOSTILE, assert_accessible, choose
 
 UNITS = np.arange(1_008)
 LINE = pl.DataFrame(

@@ -7,8 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.backend.api.support import finished, ok, small_line, upload
-from tests.browser.findings import assert_accessible, choose
-from tests.browser.support import HOSTILE
+from tests.browser.support import HOSTILE, assert_accessible, choose
 
 COUNT_CLICKS = "window.clicks = 0; addEventListener('pointerdown', () => window.clicks++, true)"
 DROP = """files => {

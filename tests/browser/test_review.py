@@ -2,8 +2,8 @@ import polars as pl
 from playwright.sync_api import expect
 
 from tests.backend.api.support import ok
-from tests.browser.findings import assert_accessible, choose, investigated, table
-from tests.browser.support import HOSTILE
+from tests.browser.findings import investigated, table
+from tests.browser.support import HOSTILE, assert_accessible, choose
 
 
 def opened(page):

@@ -32,7 +32,8 @@ class NodeTypeReply(Reply):
     """A flow step: the nodes after it get its inputs, and these must suit their ports."""
     settings: dict[str, Any]
     """A JSON Schema. A string of the format `column` names a column of an incoming table. A `readOnly` setting takes
-    the workflow's input of the same name, which the server fills in."""
+    the workflow's input of the same name, which the server fills in. One with `values_of` lists values of the column
+    that this other setting names."""
 
 
 class TemplateReply(Reply):

@@ -3389,7 +3389,8 @@ export interface components {
             /**
              * Settings
              * @description A JSON Schema. A string of the format `column` names a column of an incoming table. A `readOnly` setting takes
-             *     the workflow's input of the same name, which the server fills in.
+             *     the workflow's input of the same name, which the server fills in. One with `values_of` lists values of the column
+             *     that this other setting names.
              */
             settings: {
                 [key: string]: unknown;

@@ -6,8 +6,11 @@ import pytest
 from jsonschema_rs import validator_for
 
 from tests.backend.api.support import finished, ok, upload
+from yieldminer_algorithms.errors import InputError
+from yieldminer_workers.tables.table import NO_TARGET, Table
 from yieldminer_workers.workflow.document import load, templates
 from yieldminer_workers.workflow.library import node_types
+from yieldminer_workers.workflow.node import Context
 
 FRAME = pl.DataFrame({"temp": range(40), "tool": ["A", "B"] * 20, "grade": ["ok", "ok", "ok", "scrap"] * 10})
 
@@ -164,6 +167,7 @@ def test_every_problem_is_told_once_with_its_node(analyst):
         ("loop", None, "loop"),
         ("alone", None, "nothing is connected"),
         ("linked", None, "takes a Ranking"),
+        ("two", None, "no outcome"),
     ]
     assert [(problem["node"], problem["setting"]) for problem in found] == [row[:2] for row in expected]
     assert all(row[2] in problem["message"] for problem, row in zip(found, expected, strict=True))
@@ -292,3 +296,23 @@ def test_deep_huge_and_unstorable_documents_are_refused(analyst, kind):
         reply = analyst.post(f"/api/{route}", content=body, headers={"Content-Type": "application/json"})
         assert reply.status_code in (400, 413, 422), route
         assert len(reply.content) < 2_000
+
+
+@pytest.mark.parametrize("is_chosen", [True, False])
+def test_an_analysis_with_no_outcome_before_it_is_a_problem_of_that_step(analyst, is_chosen):
+    steps = [step(name, "causes") for name in ("early", "after", "lost")]
+    steps += step("some", "filter", condition="temp > 1"), step("named", "outcome", target="grade")
+    steps += step("few", "choose_columns", drop=["grade"]), step("look", "profile")
+    edges = ["read some", "some early", "some named", "named after", "named few", "few lost", "read look"]
+    inputs = {"dataset": upload(analyst, FRAME)} if is_chosen else {}
+    problems = validate(analyst, document(*steps, edges=edges), **inputs)["problems"]
+    assert [problem["node"] for problem in problems] == (["early", "lost"] if is_chosen else ["early"])
+    assert {problem["message"] for problem in problems} == {NO_TARGET}
+
+
+@pytest.mark.parametrize(
+    "kind", [kind for kind in node_types().values() if kind.target == "needs"], ids=lambda k: k.name
+)
+def test_a_step_that_is_said_to_need_an_outcome_cannot_run_without(kind):
+    with pytest.raises(InputError, match=NO_TARGET):
+        kind.run({"table": [Table.of(FRAME)]}, kind.settings.model_construct(), Context())

@@ -26,7 +26,7 @@ class TrendSettings(Settings):
     """The chance of reporting a change on a line that has none."""
 
 
-@node("Trend", "Investigate", view=show_trend)
+@node("Trend", "Investigate", view=show_trend, target="needs")
 def trend(table: Table, settings: TrendSettings, context: Context) -> Trend:
     """Tells whether scrap really changed and when, what product mix has to do with it, and which defects lead."""
     return find_trend(with_lots(table.dataset).units, settings.alpha, context.seed)
@@ -39,7 +39,7 @@ class CauseSettings(Settings):
     """The most conditions in a rule."""
 
 
-@node("Causes", "Investigate", view=show_causes)
+@node("Causes", "Investigate", view=show_causes, target="needs")
 def causes(table: Table, settings: CauseSettings) -> Causes:
     """States the few rules that raise scrap beyond what lots, drift and chance explain, and lists the suspects."""
     return find_causes(table.dataset, Options(**settings.model_dump()))
@@ -50,7 +50,7 @@ class RecipeSettings(Settings):
     """The most parameters that get an operating window."""
 
 
-@node("Recipe", "Investigate", view=show_recipe)
+@node("Recipe", "Investigate", view=show_recipe, target="needs")
 def recipe(table: Table, causes: Causes, settings: RecipeSettings) -> Recipe:
     """Gives operating windows that avoid the causes, with the gain measured on lots that did not choose them."""
     return find_recipe(table.dataset, causes, settings.max_windows)
@@ -67,7 +67,7 @@ class FixSettings(Settings):
     """The change that a working fix would bring, such as 0.02 for two points. By default the finding's excess."""
 
 
-@node("Before and after", "Investigate", view=show_before_after)
+@node("Before and after", "Investigate", view=show_before_after, target="needs")
 def before_after(table: Table, causes: Causes | None, settings: FixSettings) -> BeforeAfter:
     """Measures the change since a fix, or says how many more lots are needed to tell."""
     dataset, rules = table.dataset, [Rule(tuple(settings.rule))] if settings.rule else []

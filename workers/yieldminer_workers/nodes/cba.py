@@ -30,7 +30,7 @@ class CbaSettings(_TrialSettings):
     """All scrap weighs as much as all good units. Otherwise rare scrap is mostly given up."""
 
 
-@node("CBA classifier", "Patterns", view=show_cba)
+@node("CBA classifier", "Patterns", view=show_cba, target="needs")
 def cba(table: Table, settings: CbaSettings) -> CbaResult:
     """Learns a list of rules that tell scrap from good units on the earlier lots, and tries it on the later ones."""
     return try_cba(table.dataset, CbaOptions(**settings.model_dump(exclude={"earlier_share"})), settings.earlier_share)

@@ -15,7 +15,7 @@ class RemeasureSettings(Settings):
     """What experts have said of the line. The server fills a workflow input named knowledge."""
 
 
-@node("Re-measure confirmed rules", "Investigate", view=show_remeasured)
+@node("Re-measure confirmed rules", "Investigate", view=show_remeasured, target="needs")
 def remeasure(table: Table, settings: RemeasureSettings) -> Remeasured:
     """Tells whether each rule that experts have confirmed still holds on this table."""
     dataset, confirmed = table.dataset, settings.knowledge.confirmed

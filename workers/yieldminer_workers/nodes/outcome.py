@@ -5,13 +5,13 @@ from dataclasses import replace
 from yieldminer_workers.tables.roles import assign_roles
 from yieldminer_workers.tables.table import Role, Schema, Table, find_column
 from yieldminer_workers.tables.target import MIN_BAD, settle_target
-from yieldminer_workers.workflow.node import ColumnHint, ColumnName, Settings, node
+from yieldminer_workers.workflow.node import ColumnHint, ColumnName, Grades, Settings, node
 
 
 class RoleSettings(Settings):
     target: ColumnName | None = None
     """The column that tells bad units from good ones, if there is one."""
-    bad: list[str] = []
+    bad: Grades = []
     """The bad grades; for a number, high or low. By default the rarer of two values."""
     lot: ColumnHint | None = None
     """The lot column, or none. Recognised when left out."""
@@ -37,13 +37,13 @@ def _schema(table: Schema, settings: RoleSettings) -> Schema:
     return table | {target: replace(table[target], role="target")}
 
 
-@node("Outcome and roles", "Prepare", schema=_schema)
+@node("Outcome and roles", "Prepare", schema=_schema, target="names")
 def outcome(table: Table, settings: OutcomeSettings) -> Table:
     """Names the target, recognises lots, time and product, and sets aside constant and identifier columns."""
     return _assigned(table, settings, MIN_BAD)
 
 
-@node("Roles", "Prepare", schema=_schema)
+@node("Roles", "Prepare", schema=_schema, target="names")
 def roles(table: Table, settings: RoleSettings) -> Table:
     """Does what 'Outcome and roles' does, for steps that need no target. One bad unit is enough for those."""
     return _assigned(table, settings, 1)

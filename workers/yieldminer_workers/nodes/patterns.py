@@ -51,7 +51,7 @@ class PatternSettings(Settings):
     """Billions of 64-unit comparisons per length, after which the search is cut short."""
 
 
-@node("Discriminative patterns", "Patterns", view=show_patterns)
+@node("Discriminative patterns", "Patterns", view=show_patterns, target="needs")
 def patterns(table: Table, ranking: Ranking | None, settings: PatternSettings) -> Patterns:
     """Finds combinations of values in which scrap is unusually common, among the ranking's parameters or all."""
     return find_patterns(table.dataset, Options(**settings.model_dump()), selected_columns(table.dataset, ranking))

@@ -34,13 +34,13 @@ def _regress(
     return regress(dataset, method, settings.per, options)
 
 
-@node("Lasso", "Regression", view=show_regression)
+@node("Lasso", "Regression", view=show_regression, target="needs")
 def lasso(table: Table, ranking: Ranking | None, settings: RegressionSettings, context: Context) -> Regression:
     """Measures the effects of the few parameters that move the outcome, with p-values that allow for the search."""
     return _regress("lasso", table, ranking, settings, context.seed)
 
 
-@node("Ridge", "Regression")
+@node("Ridge", "Regression", target="needs")
 def ridge(table: Table, ranking: Ranking | None, settings: RegressionSettings, context: Context) -> Regression:
     """Measures effects like the lasso, but predicts from many parameters, which suits correlated ones."""
     return _regress("ridge", table, ranking, settings, context.seed)

@@ -5,7 +5,7 @@ from pydantic import Field
 from yieldminer_workers.tables.shaping import aggregate, retests, route, stack
 from yieldminer_workers.tables.shaping.log_layout import Summary, find_layout
 from yieldminer_workers.tables.table import Schema, Table
-from yieldminer_workers.workflow.node import ColumnName, Settings, node, same_columns
+from yieldminer_workers.workflow.node import ColumnName, Grades, Settings, node, same_columns
 
 
 class RecordSettings(Settings):
@@ -92,7 +92,7 @@ class RetestSettings(RecordSettings):
     """The attempt number or time of a test. Recognised when left out; failing that, the order of the rows."""
     target: ColumnName | None = None
     """The grade, for telling first-pass from final yield."""
-    bad: list[str] = []
+    bad: Grades = []
     """The bad grades."""
 
 

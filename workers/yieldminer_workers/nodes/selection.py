@@ -23,13 +23,13 @@ class BinnedSettings(SelectorSettings):
     """Equal-frequency bins per measurement."""
 
 
-@node("Information gain", "Select", view=show_ranking)
+@node("Information gain", "Select", view=show_ranking, target="needs")
 def information_gain(table: Table, settings: BinnedSettings, context: Context) -> Ranking:
     """Ranks parameters by how much each one alone tells about the outcome."""
     return information.information_gain(table.dataset, settings.k, settings.bins, context.seed)
 
 
-@node("mRMR", "Select")
+@node("mRMR", "Select", target="needs")
 def mrmr(table: Table, settings: BinnedSettings, context: Context) -> Ranking:
     """Picks parameters that tell much about the outcome and little about each other."""
     return information.mrmr(table.dataset, settings.k, settings.bins, context.seed)
@@ -44,7 +44,7 @@ class ReliefSettings(SelectorSettings):
     """Removes the bias towards categories. Otherwise the weights are the textbook's."""
 
 
-@node("ReliefF", "Select")
+@node("ReliefF", "Select", target="needs")
 def relieff(table: Table, settings: ReliefSettings, context: Context) -> Ranking:
     """Ranks parameters by how well they tell similar units apart, so it sees those that matter only together."""
     return relief.relieff(
@@ -57,7 +57,7 @@ class LibrarySettings(SelectorSettings):
     """The scikit-learn selector."""
 
 
-@node("scikit-learn selector", "Select")
+@node("scikit-learn selector", "Select", target="needs")
 def library_selector(table: Table, settings: LibrarySettings, context: Context) -> Ranking:
     """Ranks parameters with scikit-learn, on a bounded sample, as one more voter for the ensemble."""
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
@@ -84,7 +84,7 @@ class EnsembleSettings(Settings):
     """The rank correlation at which two parameters count as one."""
 
 
-@node("Ensemble selection", "Select", view=show_consensus)
+@node("Ensemble selection", "Select", view=show_consensus, target="needs")
 def ensemble(rankings: list[Ranking], table: Table, settings: EnsembleSettings) -> voting.Consensus:
     """Joins the selectors' votes, and shows each parameter's votes, stability and stand-ins."""
     return voting.ensemble(table.dataset, rankings, settings.k, settings.threshold, settings.similarity)

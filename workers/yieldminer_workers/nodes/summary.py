@@ -14,7 +14,7 @@ from yieldminer_workers.views.investigation import show_investigation
 from yieldminer_workers.workflow.node import node
 
 
-@node("Summary", "Investigate", view=show_investigation)
+@node("Summary", "Investigate", view=show_investigation, target="needs")
 def summary(
     table: Table,
     causes: Causes,

@@ -5,7 +5,7 @@ from yieldminer_workers.tables.shaping.catalogue import attach_catalogue
 from yieldminer_workers.tables.shaping.grades import with_grades
 from yieldminer_workers.tables.shaping.retests import Keep, resolve_retests
 from yieldminer_workers.tables.table import Table
-from yieldminer_workers.workflow.node import ColumnName, Context, Settings, node
+from yieldminer_workers.workflow.node import ColumnName, Context, Grades, Settings, node
 
 
 @node("Read units", "Data", reach="reads")
@@ -17,7 +17,7 @@ def read_units(settings: ReadSettings, context: Context) -> Table:
 class UnitTableSettings(Settings):
     target: ColumnName
     """The column to explain, in the table or in the grades."""
-    bad: list[str] = []
+    bad: Grades = []
     """The bad grades, for telling first-pass from final yield."""
     retests: Keep | None = None
     """Which test of a unit counts. When left out, the first, if rows with one id look like retests."""

@@ -39,6 +39,8 @@ class Column:
 
 Schema = dict[str, Column]
 
+NO_TARGET = "The table has no outcome yet. Put an 'Outcome and roles' step before this one."
+
 
 def type_of(dtype: pl.DataType) -> ColumnType:
     return "number" if dtype.is_numeric() else "time" if dtype in (pl.Datetime, pl.Date) else "category"

@@ -10,7 +10,7 @@ from yieldminer_workers.tables.data import each_column
 from yieldminer_workers.tables.spread import jobs
 from yieldminer_workers.tables.spread.blocks import SpreadBlocks
 from yieldminer_workers.tables.spread.frame import Spread
-from yieldminer_workers.tables.table import Role, Table
+from yieldminer_workers.tables.table import NO_TARGET, Role, Table
 
 DIRECTIONS = ("high", "low", "either")
 
@@ -63,7 +63,7 @@ def units_of(table: Table, outcome: Outcome | None = None) -> Units:
 
 def _outcome_of(table: Table) -> Outcome:
     if (name := table.with_role("target")) is None:
-        raise InputError("The table has no target yet. Put an 'outcome' step before this one.")
+        raise InputError(NO_TARGET)
     series = table.data[name]
     if series.null_count():
         raise InputError(f"'{name}' has gaps again. Put the 'outcome' step after the steps that add rows.")

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from yieldminer_algorithms.errors import InputError, nearest
-from yieldminer_workers.tables.table import Schema, find_column
+from yieldminer_workers.tables.table import NO_TARGET, Schema, Table, find_column
 from yieldminer_workers.workflow.document import Edge, Node, Workflow, said
 from yieldminer_workers.workflow.library import node_types
 from yieldminer_workers.workflow.node import Gate, NodeType, Resource, Settings
@@ -113,7 +113,7 @@ def check(
     """Every problem that shows before a run, and the known output columns by node. Inputs may be left without value."""
     checker = _Checker(workflow, _input_values(workflow, given), columns_of)
     problems = [*islice(_input_problems(workflow, given), MAX_PROBLEMS), *islice(checker.problems(), MAX_PROBLEMS)]
-    return problems, checker.schemas
+    return [*problems, *islice(checker.target_problems(), MAX_PROBLEMS)], checker.schemas
 
 
 def sketch(workflow: Workflow, given: Mapping[str, Any]) -> Graph:
@@ -290,3 +290,19 @@ class _Checker:
             schema = self._columns_of(step)
         if schema:
             self.schemas[step.id] = schema
+
+    def target_problems(self) -> Iterator[NodeProblem]:
+        """Analyses of a table that surely has no target. To be asked after `problems`, which finds the columns."""
+        lacking = set[str]()
+        for step in (step for step in self.graph.steps.values() if step.id not in self._skipped):
+            kind = step.type
+            if kind.target == "needs" and lacking.intersection(self._feeding(step, "table")):
+                yield NodeProblem(step.id, NO_TARGET)
+            if step.id in self.schemas:
+                lacks = all(column.role != "target" for column in self.schemas[step.id].values())
+            else:
+                feeding = {node for port in kind.ports for node in self._feeding(step, port)} - self._skipped
+                lacks = kind.target != "names" and (feeding <= lacking if feeding else kind.reach == "reads")
+            # A plug-in may name a target without saying so.
+            if lacks and kind.output is Table and not kind.version:
+                lacking.add(step.id)

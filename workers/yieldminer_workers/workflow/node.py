@@ -38,6 +38,9 @@ ColumnName = Annotated[str, AfterValidator(_record_column), Field(json_schema_ex
 ColumnHint = Annotated[str, Field(json_schema_extra={"format": "column"})]
 """A setting that is most often a column's name, but may be a pattern or a word such as `none`."""
 
+Grades = Annotated[list[str], Field(json_schema_extra={"values_of": "target"})]
+"""A setting that lists values of the column that the setting `target` names."""
+
 QUESTIONS = {
     "Data": "Where is the data?",
     "Prepare": "What is to be analysed?",
@@ -110,6 +113,8 @@ class NodeType:
     """What a cluster's worker must be tagged with to run it, such as a runtime."""
     memory_mb: int = 0
     """What it needs whatever its inputs."""
+    target: Literal["needs", "names"] | None = None
+    """Whether the table at its port `table` must have a target, or the step may give it one."""
     version: str = ""
     """Of a program or plug-in: a digest of its files."""
 
@@ -143,13 +148,15 @@ def node(
     reach: Literal["pure", "reads", "writes"] = "pure",
     tags: tuple[str, ...] = (),
     memory_mb: int = 0,
+    target: Literal["needs", "names"] | None = None,
 ) -> Callable[[F], F]:
     """Declare a function as a node, named after the function unless `name` is given.
 
     Each argument is a port typed by its annotation: `list[X]` takes many inputs and `X | None` may be left
     unconnected. Two arguments are special, and optional: `settings` and `context`. The result is a `Table` or
     a dataclass of plain values, which `view` draws. `schema` gives an output table's columns before the run: it
-    is called like the function, with schemas for tables and without `context`, once they are all known.
+    is called like the function, with schemas for tables and without `context`, once they are all known. `target`
+    lets the builder refuse an analysis that has no outcome step before it.
     """
 
     def declare(function: F) -> F:
@@ -161,7 +168,9 @@ def node(
         if output not in VIEWS:
             raise TypeError(f"Node {function.__name__} needs a view for {output.__name__}.")
         key = name or function.__name__
-        DECLARED[key] = NodeType(key, title, group, function, ports, settings, output, schema, reach, tags, memory_mb)
+        DECLARED[key] = NodeType(
+            key, title, group, function, ports, settings, output, schema, reach, tags, memory_mb, target
+        )
         return function
 
     return declare

@@ -3,12 +3,13 @@ import { Play } from "lucide-react";
 import { http } from "@/api/client";
 import type { ColumnSource } from "@/shared/data/columns";
 import { useMay } from "@/shared/session/user";
-import type { Step } from "@/shared/workflow/document";
+import { datasetsOf, type Step } from "@/shared/workflow/document";
 import { SchemaForm } from "@/shared/workflow/SchemaForm";
 import { shapeAt } from "@/shared/workflow/shape";
 import type { Path } from "@/shared/workflow/values";
 import { BindMenu } from "./BindMenu";
 import { NOTHING, useEditing } from "./editing";
+import { needs, partOf } from "./graph";
 import { filledIn, formOf } from "./inputs";
 import { PortFields } from "./PortFields";
 import { SidePanel } from "./SidePanel";
@@ -61,6 +62,7 @@ export function StepPanel({ step, start }: { step: Step; start: Start }) {
         <SchemaForm
           {...{ shape, error }}
           values={filledIn(draft.values, step)}
+          datasets={datasetsOf(partOf(draft, needs(draft.document, step.id)))}
           disabled={!mayEdit}
           columns={() => columns}
           onChange={(path, value) => change({ kind: "set", step: step.id, path, value })}

@@ -7,7 +7,14 @@ import { ResourceInput } from "./ResourceInput";
 import type { Shape } from "./shape";
 import { numberOrText, TypedInput } from "./TypedInput";
 
-type Props = Looks & { shape: Shape; columns?: ColumnSource; value: unknown; onChange: (value: unknown) => void };
+type Props = Looks & {
+  shape: Shape;
+  columns?: ColumnSource;
+  /** Suggestions for a list; anything else may still be typed. */
+  offered?: string[];
+  value: unknown;
+  onChange: (value: unknown) => void;
+};
 
 const said = (value: unknown) => String(value).replaceAll("_", " ");
 
@@ -29,7 +36,14 @@ export function Control(props: Props) {
   );
 }
 
-function Plain({ shape: { kind, choices = [], fallback, model }, columns, value: given, onChange, ...rest }: Props) {
+function Plain({
+  shape: { kind, choices = [], fallback, model },
+  columns,
+  offered,
+  value: given,
+  onChange,
+  ...rest
+}: Props) {
   const value = given ?? undefined;
   const usual = kind === "json" ? "" : [fallback ?? []].flat().join(", ");
   const looks = { ...rest, ...(usual && value === undefined && { placeholder: usual }) };
@@ -60,8 +74,10 @@ function Plain({ shape: { kind, choices = [], fallback, model }, columns, value:
     case "columns":
       return <ColumnsPicker {...looks} {...many} source={orTyped(columns)} />;
     case "texts":
-    case "numbers":
-      return <TagsInput placeholder={texts.length ? "" : "Type, then Enter"} splitChars={[]} {...looks} {...many} />;
+    case "numbers": {
+      const hint = offered?.length ? "Choose or type" : "Type, then Enter";
+      return <TagsInput placeholder={texts.length ? "" : hint} data={offered} splitChars={[]} {...looks} {...many} />;
+    }
     default:
       return (
         <TypedInput {...looks} as={kind === "text" || kind === "number" ? kind : "json"} {...{ value, onChange }} />

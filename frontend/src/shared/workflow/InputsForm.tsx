@@ -4,7 +4,7 @@ import { api } from "@/api/client";
 import { datasetColumns } from "@/shared/data/columns";
 import { Loaded } from "@/shared/states";
 import { type Catalogue, inputShapes, useCatalogue } from "./catalogue";
-import type { Document, Input } from "./document";
+import { type Document, datasetsOf, type Input } from "./document";
 import { Fold } from "./Fold";
 import { SchemaForm } from "./SchemaForm";
 import { kept, mapValues, own, type Path, type Values, withEntry } from "./values";
@@ -27,7 +27,8 @@ export function InputsForm(props: Props) {
 function Fields({ document, values, onChange, disabled, catalogue }: Props & { catalogue: Catalogue }) {
   const { inputs } = document;
   const sources = Object.keys(kept(inputs, (_, { type }) => type === "source"));
-  const first = sources.map((name) => own(values, name)).find((value) => typeof value === "number");
+  const datasets = datasetsOf({ document, values });
+  const [first] = datasets;
   const path = { id: first ?? 0 };
   const saved = api.useQuery("get", "/api/datasets/{id}", { params: { path } }, { enabled: !!first }).data?.roles ?? {};
   const declared = useMemo(() => inputShapes(document, catalogue), [document, catalogue]);
@@ -49,7 +50,7 @@ function Fields({ document, values, onChange, disabled, catalogue }: Props & { c
         properties: kept(shapes, (name) => !!own(part, name)),
         required: Object.keys(kept(part, (name, input) => isNeeded(input) && !own(roles, name))),
       }}
-      {...{ values, disabled }}
+      {...{ values, datasets, disabled }}
       onChange={(at, value) => onChange(withEntry(values, at, value), at)}
       columns={([name = ""]) => {
         const dataset = own(values, own(inputs, name)?.columns_of ?? sources[0] ?? "");

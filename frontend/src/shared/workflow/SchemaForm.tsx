@@ -14,8 +14,9 @@ import type { ColumnSource } from "@/shared/data/columns";
 import { Control } from "./Control";
 import { Fold } from "./Fold";
 import classes from "./form.module.css";
+import { useGrades } from "./grades";
 import { MapInput } from "./MapInput";
-import { fits, type Shape } from "./shape";
+import { fits, type Shape, shapeAt } from "./shape";
 import { isRecord, type Path, type Values, valueAt } from "./values";
 
 type Props = {
@@ -24,6 +25,8 @@ type Props = {
   /** Undefined stands for the default. */
   onChange: (path: Path, value: unknown) => void;
   columns: (path: Path) => ColumnSource | undefined;
+  /** Where a column's values are looked up. */
+  datasets: number[];
   error?: (path: Path) => string | undefined;
   /** Goes beside a field's label. */
   corner?: (path: Path, shape: Shape) => ReactNode;
@@ -60,6 +63,11 @@ function Field(props: FieldProps) {
   const Walker = shape.kind === "group" ? ObjectField : shape.kind === "list" ? ArrayField : undefined;
   const { disabled } = form;
   const [columns, error, corner] = [form.columns(path), form.error?.(path), form.corner?.(path, declared)];
+  const beside = shape.valuesOf && path.with(-1, shape.valuesOf);
+  const offered = useGrades(
+    form.datasets,
+    beside && (valueAt(form.values, beside) ?? shapeAt(form.shape, beside)?.fallback),
+  );
   const label = shape.title || `Item ${Number(path.at(-1)) + 1}`;
 
   let inner = Walker && (
@@ -84,7 +92,7 @@ function Field(props: FieldProps) {
         </>
       ) : (
         <Control
-          {...{ shape, label, value, columns, error, disabled }}
+          {...{ shape, label, value, columns, offered, error, disabled }}
           description={[shape.description, shape.range].filter(Boolean).join(" ")}
           withAsterisk={props.required}
           onChange={(made) => form.onChange(path, made)}

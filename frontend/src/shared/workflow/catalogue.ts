@@ -1,8 +1,8 @@
 import { api, type Schemas } from "@/api/client";
 import { words } from "@/shared/format";
-import { bindings, type Document, type Input, isResource } from "./document";
+import { bindings, type Document, type Input, inputOf, isResource } from "./document";
 import { type Kind, type Shape, shapeAt, shapeOf } from "./shape";
-import { mapValues } from "./values";
+import { mapValues, valueAt } from "./values";
 
 export type StepType = Schemas["NodeTypeReply"] & { shape: Shape };
 export type Catalogue = Map<string, StepType>;
@@ -32,7 +32,11 @@ export const inputTitle = (name: string, input: Input | undefined) => input?.tit
 /** How each input is asked for: like the first setting that takes it, or else by its declared type. */
 export function inputShapes({ inputs, nodes }: Document, catalogue: Catalogue): Record<string, Shape> {
   const uses = nodes.flatMap(({ type, settings }) =>
-    bindings(settings).map(({ path, input }) => ({ input, shape: shapeAt(catalogue.get(type)?.shape, path) })),
+    bindings(settings).map(({ path, input }) => {
+      const shape = shapeAt(catalogue.get(type)?.shape, path);
+      const valuesOf = shape?.valuesOf && inputOf(valueAt(settings, path.with(-1, shape.valuesOf)));
+      return { input, shape: shape && { ...shape, valuesOf } };
+    }),
   );
   return mapValues(inputs, (input, name) => {
     const setting = isResource(input) ? undefined : uses.find((use) => use.input === name && use.shape)?.shape;

@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { isRecord, kept, mapValues, type Path, type Values } from "./values";
+import { isRecord, kept, mapValues, own, type Path, type Values } from "./values";
 
 export type Input = Schemas["Input"];
 export type Link = Schemas["Edge"];
@@ -60,6 +60,12 @@ export function documentOf(given: unknown): Document {
 export const runnable = ({ layout: _, ...rest }: Document): Schemas["Workflow"] => rest;
 
 export const isResource = ({ type }: Input) => type === "source" || type === "destination";
+
+/** The datasets that are chosen for its sources. */
+export const datasetsOf = ({ document, values }: Draft): number[] =>
+  Object.keys(kept(document.inputs, (_, { type }) => type === "source"))
+    .map((name) => own(values, name))
+    .filter((value) => typeof value === "number");
 
 /** The input that a setting takes, if it does. */
 export const inputOf = (value: unknown): string | undefined =>

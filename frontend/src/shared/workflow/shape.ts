@@ -22,6 +22,8 @@ export type Shape = {
   /** The source is a trained model. */
   model?: boolean;
   choices?: unknown[];
+  /** The field beside it that names the column whose values it lists. */
+  valuesOf?: string;
   range?: string;
   properties?: Record<string, Shape>;
   required?: string[];
@@ -54,6 +56,7 @@ export function shapeOf(root: RJSFSchema, resource: "source" | "destination" = "
       fallback: outer.default ?? undefined,
       nullable: options.length < all.length,
       given: outer.readOnly,
+      valuesOf: (outer as { values_of?: string }).values_of,
     };
     const choices = options.map((option) => option.enum ?? ("const" in option ? [option.const] : undefined));
     if (choices.every(Boolean)) return { ...common, kind: "choice", choices: choices.flat() };
