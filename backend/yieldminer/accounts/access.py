@@ -4,15 +4,13 @@ from collections.abc import Callable
 from typing import Annotated, get_args
 
 from fastapi import Depends, HTTPException, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from yieldminer.accounts.models import Role, TokenKind, User
 from yieldminer.accounts.service import valid_token
 from yieldminer.server.services import Shared
 
 COOKIE = "yieldminer_session"
-
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 def check_origin(request: Request) -> None:
@@ -33,16 +31,19 @@ def not_signed_in() -> HTTPException:
     return HTTPException(401, "Sign in, or send a valid token.", {"WWW-Authenticate": "Bearer"})
 
 
-async def _presented(request: Request, bearer: _Bearer) -> tuple[TokenKind, str]:
-    if bearer:
-        return "api", bearer.credentials
-    check_origin(request)
-    if COOKIE not in request.cookies:
-        raise not_signed_in()
-    return "session", request.cookies[COOKIE]
+class _Presented(HTTPBearer):
+    """One dependency rather than two, as each costs a scoring request about as much as its query."""
+
+    async def __call__(self, request: Request) -> tuple[TokenKind, str]:  # type: ignore[override]
+        if bearer := await super().__call__(request):
+            return "api", bearer.credentials
+        check_origin(request)
+        if COOKIE not in request.cookies:
+            raise not_signed_in()
+        return "session", request.cookies[COOKIE]
 
 
-Unchecked = Annotated[tuple[TokenKind, str], Depends(_presented)]
+Unchecked = Annotated[tuple[TokenKind, str], Depends(_Presented(scheme_name="HTTPBearer", auto_error=False))]
 """The secret that a request brings, for a route that checks it in a query of its own."""
 
 

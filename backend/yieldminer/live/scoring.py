@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from sqlalchemy import Integer, Row, bindparam, func, select
 
 from yieldminer.accounts.access import Unchecked, not_signed_in
@@ -14,7 +14,6 @@ from yieldminer.live.versions import version_of
 from yieldminer.server.database import Database
 from yieldminer.server.errors import found
 from yieldminer.server.schemas import Id
-from yieldminer.server.services import Shared
 from yieldminer_workers.live.files import loaded
 from yieldminer_workers.live.model import Model as Saved
 from yieldminer_workers.live.scoring import score_unit
@@ -38,18 +37,19 @@ def saved_model(database: Database, version: int) -> Saved:
 
 
 @router.post("/models/{id}/score", response_model=ScoreReply)
-def score_one_unit(id: Id, asked: Unit, presented: Unchecked, services: Shared) -> Response:
+def score_one_unit(id: Id, asked: Unit, presented: Unchecked, request: Request) -> Response:
     """Any role may score."""
+    database: Database = request.app.state.services.database
     given = {"kind": presented[0], "digest": digest_of(presented[1]), "model": id, "number": asked.version}
-    with services.database.engine.connect() as connection:
+    with database.engine.connect() as connection:
         row = connection.execute(_LOOK_UP, given).first()
     if row is None:
         raise not_signed_in()
     version: ModelVersion | Row[int, int] = row
     if row.id is None:
         # This says what is wrong.
-        with services.database.reading() as session:
+        with database.reading() as session:
             version = version_of(session, found(session, Model, id), asked.version)
-    score = score_unit(saved_model(services.database, version.id), asked.unit)
+    score = score_unit(saved_model(database, version.id), asked.unit)
     # A reply that is ready saves the framework a second thread.
     return Response(ScoreReply(version=version.number, **vars(score)).model_dump_json(), media_type="application/json")

@@ -4582,7 +4582,7 @@ export interface components {
              * @description Its readings by column. Null is a gap; columns that the model does not use are passed over.
              */
             unit: {
-                [key: string]: boolean | number | string | null;
+                [key: string]: number | boolean | string | null;
             };
             /**
              * Version

@@ -13,7 +13,7 @@ from yieldminer_algorithms.errors import InputError
 from yieldminer_workers.tables.reading.cells import GAPS
 from yieldminer_workers.tables.reading.numbers import Marks, read_numbers
 
-Reading = bool | int | float | str | None
+Reading = float | int | bool | str | None
 
 UNSEEN = -1.0
 """The code of a category's value that training did not have."""
