@@ -14,10 +14,10 @@ from yieldminer_algorithms.errors import InputError
 
 SESSION_LIFE, LINK_LIFE = timedelta(hours=12), timedelta(hours=48)
 
-_IS_LIVE = or_(Token.expires.is_(None), Token.expires > bindparam("now", callable_=now))
+_IS_LIVE = or_(Token.expires.is_(None), Token.expires > bindparam("now"))
 _IS_ENABLED = select(User.id).where(User.id == Token.user_id, ~User.disabled).correlate_except(User).exists()
 IS_VALID = and_(Token.digest == bindparam("digest"), Token.kind == bindparam("kind"), _IS_LIVE, _IS_ENABLED)
-"""Of a token. It takes the parameters `kind` and `digest`."""
+"""Of a token. `proof` gives its parameters."""
 
 
 def digest_of(secret: str) -> str:
@@ -40,7 +40,7 @@ def add_user(session: Session, name: str, role: Role) -> User:
 def change_user(session: Session, user: User, role: Role | None, disabled: bool | None) -> None:
     # Locked, so that two admins cannot each remove the other.
     admins = session.scalars(select(User).filter_by(role="admin", disabled=False).order_by(User.id).with_for_update())
-    has_token = select(Token.user_id).filter_by(kind="api").where(_IS_LIVE)
+    has_token = select(Token.user_id).filter_by(kind="api").where(_IS_LIVE).params(now=now())
     able = {admin for admin in admins.all() if admin.has_password or session.scalar(has_token.filter_by(user=admin))}
     if able == {user} and (disabled or role not in (None, "admin")):
         raise HTTPException(409, f"'{user.name}' is the last admin who can sign in. Make another one first.")
@@ -68,4 +68,8 @@ def create_token(session: Session, user: User, name: str = "command line") -> st
 
 
 def valid_token(session: Session, kind: TokenKind, secret: str) -> Token | None:
-    return session.scalar(select(Token).where(IS_VALID), {"kind": kind, "digest": digest_of(secret)})
+    return session.scalar(select(Token).where(IS_VALID), proof(kind, secret))
+
+
+def proof(kind: TokenKind, secret: str) -> dict[str, object]:
+    return {"kind": kind, "digest": digest_of(secret), "now": now()}

@@ -7,7 +7,7 @@ from sqlalchemy import Integer, Row, bindparam, func, select
 
 from yieldminer.accounts.access import Unchecked, not_signed_in
 from yieldminer.accounts.models import Token
-from yieldminer.accounts.service import IS_VALID, digest_of
+from yieldminer.accounts.service import IS_VALID, proof
 from yieldminer.live.models import Model, ModelVersion
 from yieldminer.live.schemas import ScoreReply, Unit
 from yieldminer.live.versions import version_of
@@ -40,7 +40,7 @@ def saved_model(database: Database, version: int) -> Saved:
 def score_one_unit(id: Id, asked: Unit, presented: Unchecked, request: Request) -> Response:
     """Any role may score."""
     database: Database = request.app.state.services.database
-    given = {"kind": presented[0], "digest": digest_of(presented[1]), "model": id, "number": asked.version}
+    given = proof(*presented) | {"model": id, "number": asked.version}
     with database.engine.connect() as connection:
         row = connection.execute(_LOOK_UP, given).first()
     if row is None:
