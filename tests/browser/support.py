@@ -12,6 +12,12 @@ from yieldminer.accounts.service import add_user, issue
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 _AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
+_SETTLED = """async () => {
+    for (let calm = 0; calm < 3; ) {
+        await new Promise(requestAnimationFrame);
+        calm = document.getAnimations().some((each) => each instanceof CSSTransition) ? 0 : calm + 1;
+    }
+}"""
 _PATIENCE_MS = 60_000
 _numbers = count(1)
 expect.set_options(timeout=_PATIENCE_MS)
@@ -67,6 +73,8 @@ def serious_violations(page):
     """What axe finds in the page as it stands."""
     expect(page.get_by_role("status", name="Loading")).to_have_count(0)
     page.evaluate(_AXE.read_text("utf-8"))
+    # Text that is fading in has too little contrast.
+    page.evaluate(_SETTLED)
     found = page.evaluate("axe.run().then(result => result.violations)")
     return [
         (violation["id"], node["html"][:200], node["failureSummary"])
@@ -80,7 +88,7 @@ def assert_accessible(page):
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
         expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", scheme)
-        assert serious_violations(page) == []
+        assert (found := serious_violations(page)) == [], found
 
 
 def choose(page, label, option):

@@ -14,10 +14,12 @@ import psutil
 import pytest
 from sqlalchemy import create_engine
 
+from tests.backend.api import live
 from tests.backend.api.postgres import running_postgres
 from tests.backend.api.support import finished, investigate, ok, upload, wait_for
 from tests.backend.api.test_faults import is_gone
 from tests.cluster.support import running_cluster
+from tests.live import production
 
 pytestmark = pytest.mark.cluster
 _seeds = count(1)
@@ -240,3 +242,12 @@ def test_a_wrong_setting_ends_a_worker_with_one_line(cluster, monkeypatch, varia
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert message in done.stderr
     assert "hunter2" not in done.stderr
+
+
+def test_a_model_that_a_worker_trained_scores_on_a_worker_as_on_the_server(cluster):
+    model, line, _ = live.trained(admin := cluster.admin, 0)
+    run = live.run(admin, "score", new := production(5, lots=2), line, model={"model": model})
+    by_worker = admin.get(f"/api/runs/{run}/nodes/score/download")
+    assert nodes(cluster, run, "worker")["score"] == "plain"
+    assert pl.read_csv(by_worker.content)["score"].n_unique() == new.height
+    assert by_worker.text == admin.get(f"/api/models/{model}/scores", params={"dataset": upload(admin, new)}).text
