@@ -87,8 +87,9 @@ def test_odd_cells_make_valid_json(analyst):
 
 def test_ten_thousand_columns_are_paged_from_one_reading(analyst, monkeypatch):
     values = np.random.default_rng(0).integers(0, 1000, (12, 10_000))
-    dataset, read, readings = add(analyst, pl.DataFrame(values, [f"p{n}" for n in range(10_000)])), tables._read, []
-    monkeypatch.setattr(tables, "_read", lambda *arguments: readings.append(1) or read(*arguments))
+    dataset = add(analyst, pl.DataFrame(values, [f"p{n}" for n in range(10_000)]))
+    read, readings = tables.read_dataset, []
+    monkeypatch.setattr(tables, "read_dataset", lambda *arguments: readings.append(1) or read(*arguments))
     window = {"offset": 3, "limit": 4, "column_offset": 9_990, "column_limit": 50}
     with ThreadPoolExecutor(2) as pool:
         preview = pool.submit(analyst.get, f"{dataset}/preview", params=window)
