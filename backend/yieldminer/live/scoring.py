@@ -1,9 +1,11 @@
 """Scoring one unit, which a line waits for."""
 
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import lru_cache, partial
 
 from fastapi import APIRouter, Request, Response
 from sqlalchemy import Integer, Row, bindparam, func, select
+from starlette.concurrency import run_in_threadpool
 
 from yieldminer.accounts.access import Unchecked, not_signed_in
 from yieldminer.accounts.models import Token
@@ -37,10 +39,16 @@ def saved_model(database: Database, version: int) -> Saved:
 
 
 @router.post("/models/{id}/score", response_model=ScoreReply)
-def score_one_unit(id: Id, asked: Unit, presented: Unchecked, request: Request) -> Response:
+async def score_one_unit(id: Id, asked: Unit, presented: Unchecked, request: Request) -> Response:
     """Any role may score."""
     database: Database = request.app.state.services.database
-    given = proof(*presented) | {"model": id, "number": asked.version}
+    work = partial(_scored, database, id, asked, proof(*presented))
+    # SQLite's readers never wait, and the way to a thread and back takes longer than the work.
+    return work() if database.engine.dialect.name == "sqlite" else await run_in_threadpool(work)
+
+
+def _scored(database: Database, id: int, asked: Unit, caller: Mapping[str, object]) -> Response:
+    given = {**caller, "model": id, "number": asked.version}
     with database.engine.connect() as connection:
         row = connection.execute(_LOOK_UP, given).first()
     if row is None:
@@ -51,5 +59,4 @@ def score_one_unit(id: Id, asked: Unit, presented: Unchecked, request: Request) 
         with database.reading() as session:
             version = version_of(session, found(session, Model, id), asked.version)
     score = score_unit(saved_model(database, version.id), asked.unit)
-    # A reply that is ready saves the framework a second thread.
     return Response(ScoreReply(version=version.number, **vars(score)).model_dump_json(), media_type="application/json")
