@@ -16,7 +16,7 @@ from tests.backend.api.support import Real, investigate, ok, upload
 from yieldminer.accounts.models import User
 from yieldminer.accounts.service import add_user
 from yieldminer.knowledge.evidence import evidence_of, shape
-from yieldminer.knowledge.index import priority_of, terms_of
+from yieldminer.knowledge.index import KIND_PLACES, WAITING, priority_of, terms_of
 from yieldminer.knowledge.models import Evidence, Finding, Sighting, Term
 from yieldminer.runs.models import Run
 from yieldminer.server.config import Config
@@ -38,6 +38,7 @@ FINDINGS = [
     {"line": "line 1"},
     {"run": 5},
     {"run": 5, "line": "line 1", "text": "grade"},
+    {"waiting": True},
     {"kind": "recipe"},
     {"line": "line 1", "status": "rejected", "kind": "pattern"},
     {"parameter": "st0_temperature_0"},
@@ -69,6 +70,7 @@ def fill(database, findings, runs):
         rows[Sighting].append({"run_id": run, "finding_id": number, "evidence_id": number, "table_key": ""})
         rows[Term] += [{"finding_id": number, "facet": facet, "value": value, **placed} for facet, value in terms]
         facts = {("line", line), ("run", run), ("kind", kind), ("status", status), *terms}
+        facts.add(("waiting", status in WAITING))
         scanned.append((priority, number, facts))
     with database.writing() as session:
         add_user(session, "owner", "analyst")
@@ -88,6 +90,8 @@ def fill(database, findings, runs):
 def by_scan(rows, filters):
     wanted = {(key, value) for key, value in filters.items() if key != "text"}
     wanted |= {("word", word) for word in filters.get("text", "").split()}
+    if "waiting" in filters:
+        rows = sorted(rows, key=lambda row: row[0] % KIND_PLACES, reverse=True)
     return [number for _, number, facts in rows if wanted <= facts]
 
 

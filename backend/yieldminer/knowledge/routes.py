@@ -33,7 +33,7 @@ from yieldminer.knowledge.schemas import (
     Summary,
     Trial,
 )
-from yieldminer.knowledge.search import Filtering, names_of, pair_of, search, summarise, summary_of
+from yieldminer.knowledge.search import Filtering, in_stretches, names_of, pair_of, summarise, summary_of
 from yieldminer.server.errors import found
 from yieldminer.server.outputs import FileFormat, download, report_page
 from yieldminer.server.schemas import Id, Name, Page, Paging
@@ -49,7 +49,7 @@ router = APIRouter()
 @router.get("/findings")
 def list_findings(_: Viewer, session: Reading, paging: Paging, asked: Filtering) -> Page[FindingSummary]:
     """By status, then kind, then gain, with new causes first. With `run`, each is as that run gave it."""
-    return paging.of(session, search(session, asked), lambda row: FindingSummary.of(*pair_of(row)))
+    return paging.across(session, in_stretches(session, asked), lambda row: FindingSummary.of(*pair_of(row)))
 
 
 @router.get("/findings/summary")

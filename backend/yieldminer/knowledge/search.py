@@ -1,15 +1,15 @@
 """Lists and counts findings. A page is read from one index in its order, so its time does not grow with the store."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Depends, Query
 from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import Session, aliased, contains_eager
 
-from yieldminer.knowledge.index import KIND_PLACES, MEANINGS, WAITING, priorities, standing_in, terms
+from yieldminer.knowledge.index import KIND_PLACES, MEANINGS, WAITING, priorities, priority_of, standing_in, terms
 from yieldminer.knowledge.models import Evidence, Facet, Finding, Sighting, Status, Term
 from yieldminer.knowledge.schemas import FindingSummary, Summary, Tally
 from yieldminer.server.schemas import MAX_ID
@@ -64,6 +64,14 @@ def search(session: Session, asked: Filters) -> Select[Any]:
     return query.order_by(*_order(asked, Term.priority, Term.gain, Term.finding_id))
 
 
+def in_stretches(session: Session, asked: Filters) -> Iterator[Select[Any]]:
+    """The same rows. No index has the queue's order, but one has that of each kind in it."""
+    kinds = [asked.kind]
+    if asked.waiting and not asked.kind and asked.run is None:
+        kinds = sorted(get_args(Kind), key=lambda kind: priority_of("unreviewed", kind), reverse=True)
+    return (search(session, replace(asked, kind=kind)) for kind in kinds)
+
+
 def pair_of(row: Finding | Sighting) -> tuple[Finding, Evidence | None]:
     return (row, None) if isinstance(row, Finding) else (row.finding, row.evidence)
 
@@ -84,7 +92,7 @@ def _priorities(asked: Filters, kind: Kind | None) -> list[int]:
 
 def _order(asked: Filters, priority: Any, *then: Any) -> list[Any]:
     """In the queue, a cause that has returned must not wait behind every new parameter."""
-    first = [priority % KIND_PLACES] if asked.waiting else []
+    first = [priority % KIND_PLACES] if asked.waiting and not asked.kind else []
     return [column.desc() for column in (*first, priority, *then)]
 
 

@@ -143,6 +143,8 @@ def test_a_disputed_cause_waits_before_new_findings_of_lesser_kinds(line, server
     line.review(heat, "rejected", server.client("expert"))
     queue = line.findings(waiting=True)
     assert queue[-1]["kind"] == "parameter"
+    pages = [line.findings(waiting=True, limit=2, offset=start) for start in range(len(queue) + 1)]
+    assert pages == [queue[start : start + 2] for start in range(len(queue) + 1)]
     assert ids(queue).index(heat["id"]) == len(line.findings(kind="cause")) - 1
 
 
