@@ -66,10 +66,11 @@ def search(session: Session, asked: Filters) -> Select[Any]:
 
 def in_stretches(session: Session, asked: Filters) -> Iterator[Select[Any]]:
     """The same rows. No index has the queue's order, but one has that of each kind in it."""
-    kinds = [asked.kind]
-    if asked.waiting and not asked.kind and asked.run is None:
-        kinds = sorted(get_args(Kind), key=lambda kind: priority_of("unreviewed", kind), reverse=True)
-    return (search(session, replace(asked, kind=kind)) for kind in kinds)
+    if not asked.waiting or asked.kind or asked.run is not None:
+        yield search(session, asked)
+        return
+    for kind in sorted(get_args(Kind), key=lambda kind: priority_of("unreviewed", kind), reverse=True):
+        yield search(session, replace(asked, kind=kind))
 
 
 def pair_of(row: Finding | Sighting) -> tuple[Finding, Evidence | None]:

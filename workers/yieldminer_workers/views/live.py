@@ -29,7 +29,16 @@ def validation_in_words(was: Validation) -> str:
     if was.good:
         share = _share(was.false_alarms, was.good)
         said.append(f"It flagged {was.false_alarms:,} of {plural(was.good, 'good unit')} ({share}).")
+    if was.bad and was.good and not _beats_chance(was):
+        said.append("This does not show that it beats chance.")
     return " ".join(said)
+
+
+def _beats_chance(was: Validation) -> bool:
+    from yieldminer_algorithms.cba.trial import Catch
+
+    counts = (was.caught, was.bad), (was.false_alarms, was.good)
+    return Catch(*(wilson(part / whole, whole, 1.96) for part, whole in counts)).holds
 
 
 def show_model(model: Model) -> list[Part]:
