@@ -12,6 +12,7 @@ import pytest
 from tests.live import production
 from yieldminer_algorithms.classifiers.forms import Trees
 from yieldminer_algorithms.errors import InputError
+from yieldminer_algorithms.scoring import Validation
 from yieldminer_workers.live.files import dumped, load_model, loaded
 from yieldminer_workers.live.model import model_of
 from yieldminer_workers.live.monitoring import watch
@@ -22,6 +23,7 @@ from yieldminer_workers.nodes.hypersphere import HypersphereSettings, hyperspher
 from yieldminer_workers.nodes.live import MonitorSettings, monitor_model, use_model
 from yieldminer_workers.nodes.outcome import RoleSettings, roles
 from yieldminer_workers.tables.table import Column, Table
+from yieldminer_workers.views.live import validation_in_words
 from yieldminer_workers.workflow.node import Context
 
 UNIT = {"oven": 181.5, "pressure": 3.2, "tool": "1.10", "humidity": 40.0}
@@ -159,3 +161,9 @@ def test_a_numeric_outcome_is_graded_as_in_training():
     table = prepared(measured(0), "loss")
     health = watch(model_of(TRAINERS["rules"](table), table), Table.of(measured(1)), 60).health
     assert health.caught.units == (measured(1)["loss"] > measured(0)["loss"].quantile(0.8, "lower")).sum()
+
+
+@pytest.mark.parametrize(("caught", "doubted"), [(62, True), (100, False)])
+def test_whoever_approves_a_model_is_told_if_it_may_be_no_better_than_chance(caught, doubted):
+    said = validation_in_words(Validation("later lots", bad=132, caught=caught, good=1_118, false_alarms=474))
+    assert ("beats chance" in said) == doubted
