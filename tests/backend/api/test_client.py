@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import signal
 import socket
 import subprocess
 import sys
@@ -177,8 +176,8 @@ def test_ctrl_c_leaves_the_run_going_and_says_so(real, client, command, file, mo
 
     def interrupted(self, run):
         yield next(follow(self, run))
-        os.kill(os.getpid(), signal.SIGINT)
-        yield from follow(self, run)
+        # Not the signal itself, which tests that run in the background ignore.
+        raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
         patch.setattr(Client, "follow", interrupted)

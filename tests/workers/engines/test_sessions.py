@@ -78,6 +78,7 @@ def test_the_engine_is_part_of_a_key():
     )
 
 
+@pytest.mark.cluster
 def test_what_is_missing_is_named(tmp_path, monkeypatch):
     spark = sessions.Spark(WorkerConfig(), ArtifactStore(tmp_path))
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
@@ -148,6 +149,7 @@ def test_a_session_is_reused_and_outlives_its_jvm(spark):
     assert application() != first
 
 
+@pytest.mark.cluster
 def test_a_server_of_one_machine_takes_a_forced_run_and_says_what_it_lacks(tmp_path, monkeypatch):
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
     with InProcess(Config(home=tmp_path / "home", slots=1)) as server:
