@@ -1,5 +1,7 @@
 """One real server and one Chromium for all browser tests. Tests keep apart by using lines and users of their own."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.backend.api.support import Real, new_config
@@ -9,7 +11,7 @@ from tests.browser.support import App, chromium
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames:
+        if item.path.is_relative_to(Path(__file__).parent):
             item.add_marker(pytest.mark.e2e)
 
 

@@ -13,7 +13,8 @@ from yieldminer.accounts.service import add_user, issue
 HOSTILE = "<img src=x onerror=alert(1)>"
 _AXE = Path(__file__).parents[2] / "frontend/node_modules/axe-core/axe.min.js"
 _SETTLED = """async () => {
-    for (let calm = 0; calm < 3; ) {
+    // Bounded, since a transition need never end.
+    for (let calm = 0, frames = 0; calm < 3 && frames < 40; frames++) {
         await new Promise(requestAnimationFrame);
         calm = document.getAnimations().some((each) => each instanceof CSSTransition) ? 0 : calm + 1;
     }
