@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from yieldminer_algorithms.cba.trial import Catch
 from yieldminer_algorithms.errors import listing
 from yieldminer_algorithms.intervals import wilson
 from yieldminer_algorithms.scoring import Validation
@@ -35,8 +36,6 @@ def validation_in_words(was: Validation) -> str:
 
 
 def _beats_chance(was: Validation) -> bool:
-    from yieldminer_algorithms.cba.trial import Catch
-
     counts = (was.caught, was.bad), (was.false_alarms, was.good)
     return Catch(*(wilson(part / whole, whole, 1.96) for part, whole in counts)).holds
 
